@@ -249,6 +249,7 @@ impl Assembler<'_> {
         }
         let section = &mut self.sections[to.section as usize];
         let settled = to.stretches == from.stretches;
+        section.measured |= operator != Operator::Extent;
         section.pinned |= operator != Operator::Extent
             && (!settled || section.may_shrink_between(from.offset, to.offset));
         let distance = i64::from(to.offset) - i64::from(from.offset);

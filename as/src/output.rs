@@ -77,6 +77,7 @@ impl Writer<'_, '_> {
                     data: section.bytes.clone(),
                     align: if is_absolute { 1 } else { align },
                     relaxable: section.is_relaxable(),
+                    divisible: !(section.pinned || section.measured || is_absolute),
                     ..section.header.clone()
                 })
             });

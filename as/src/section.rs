@@ -58,6 +58,8 @@ pub struct Section {
     pub shortenable: Vec<u32>,
     /// Whether something relies on a distance that shortening would change.
     pub pinned: bool,
+    /// Whether something relies on any distance at all.
+    pub measured: bool,
     /// The widest PSM3D datum, which aligns a section that has no `.align`.
     pub natural_align: Option<u32>,
     pub span: Span,
@@ -72,6 +74,7 @@ impl Section {
             stretches: Vec::new(),
             shortenable: Vec::new(),
             pinned: false,
+            measured: false,
             natural_align: Some(1),
             span,
         }

@@ -166,6 +166,8 @@ pub struct Section {
     /// The assembler's promise that bytes may be deleted: every branch, alignment or distance that
     /// shortening a site would change has a relocation.
     pub relaxable: bool,
+    /// The assembler's promise that nothing but branches counts on the distances in it.
+    pub divisible: bool,
     /// In order of offset.
     pub relocations: Vec<Relocation>,
     /// In order of offset. Each row lasts until the next.
@@ -184,6 +186,7 @@ impl Section {
             keep: false,
             same_page: false,
             relaxable: false,
+            divisible: false,
             relocations: Vec::new(),
             lines: Vec::new(),
         }

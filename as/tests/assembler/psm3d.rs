@@ -110,6 +110,9 @@ fn a_measured_distance_stops_the_linker_from_changing_it() {
     assert!(is_relaxable("call g\na: nop\nb: .word b - a"));
     assert!(!is_relaxable("a: call g\nb: .word b - a"));
     assert!(!is_relaxable("call g\n.norelax"));
+    let is_divisible = |source| object(Psm3d, source).sections[0].divisible;
+    assert!(is_divisible("a: nop\njpi al, a\n.size a, .-a"));
+    assert!(!is_divisible("call g\na: nop\nb: .word b - a") && !is_divisible("nop\n.norelax"));
     assert_eq!(words(".word b - a\na: call g\n.align 32\nb:")[0], 28);
 }
 

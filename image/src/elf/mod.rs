@@ -23,6 +23,7 @@ pub fn is_elf(bytes: &[u8]) -> bool {
 const SHF_KEEP: u32 = elf::SHF_GNU_RETAIN;
 const SHF_SAME_PAGE: u32 = 0x0040_0000;
 const SHF_RELAXABLE: u32 = 0x0080_0000;
+const SHF_DIVISIBLE: u32 = 0x0200_0000;
 const SHF_DIRECT: u32 = 0x1000_0000;
 const SHF_NO_INIT: u32 = 0x2000_0000;
 const SHF_FIXED_ADDRESS: u32 = 0x4000_0000;

@@ -6,7 +6,9 @@ use object::{Endianness, write};
 
 use super::container::{Contents, Home, RawSection, RawSymbol, Reader, damaged};
 use super::notes::{self, NoteReader, NoteWriter};
-use super::{SHF_FIXED_ADDRESS, SHF_KEEP, SHF_RELAXABLE, SHF_SAME_PAGE, relocation_types};
+use super::{
+    SHF_DIVISIBLE, SHF_FIXED_ADDRESS, SHF_KEEP, SHF_RELAXABLE, SHF_SAME_PAGE, relocation_types,
+};
 use crate::error::{Result, bail};
 use crate::{
     Binding, Definition, LineRow, Object, Relocation, Section, SectionId, StackNote, Symbol,
@@ -37,6 +39,7 @@ impl Object {
             (section.keep, SHF_KEEP),
             (section.same_page, SHF_SAME_PAGE),
             (section.relaxable, SHF_RELAXABLE),
+            (section.divisible, SHF_DIVISIBLE),
             (section.address.is_some(), SHF_FIXED_ADDRESS),
         ];
         let entries = |relocation: &Relocation| {
@@ -168,6 +171,7 @@ fn read_section(file: &Reader, header: &SectionHeader32<Endianness>) -> Result<O
         keep: flags & SHF_KEEP != 0,
         same_page: flags & SHF_SAME_PAGE != 0,
         relaxable: flags & SHF_RELAXABLE != 0,
+        divisible: flags & SHF_DIVISIBLE != 0,
         ..Section::new(file.name(header)?, kind)
     }))
 }
