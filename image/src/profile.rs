@@ -4,11 +4,13 @@
 //! its offset in a function, so a profile still applies after edits elsewhere. A user of it should
 //! skip names that are gone, and distrust the offsets in a function whose size has changed.
 
+use std::collections::{HashMap, HashSet};
 use std::ops::AddAssign;
 use std::path::Path;
 
 use serde::{Deserialize, Serialize};
 
+use crate::Image;
 use crate::error::{Error, Result, bail};
 
 #[derive(Clone, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
@@ -80,7 +82,7 @@ pub struct Block {
 pub struct Line {
     pub file: String,
     pub line: u32,
-    /// How often its most frequent instruction ran.
+    /// How often its most frequent instruction ran, added up over the functions that hold it.
     pub count: u64,
     pub cost: Cost,
 }
@@ -105,6 +107,22 @@ pub struct Datum {
 /// Code that ran with no jump: an index into [`Profile::functions`], an offset and a size.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
 pub struct Run(pub u32, pub u32, pub u32);
+
+/// The name that the linker gives to what was at an offset in a function, once it has moved it.
+pub fn part_name(function: &str, offset: u32) -> String {
+    format!("{function}+{offset:#x}")
+}
+
+/// The inverse of [`part_name`].
+pub fn parse_part_name(name: &str) -> Option<(&str, u32)> {
+    let (function, offset) = name.rsplit_once("+0x")?;
+    Some((function, u32::from_str_radix(offset, 16).ok()?))
+}
+
+/// The function that a name stands for, or for a part of.
+pub fn whole_name(name: &str) -> &str {
+    parse_part_name(name).map_or(name, |(function, _)| function)
+}
 
 impl Profile {
     pub const VERSION: u32 = 1;
@@ -136,6 +154,23 @@ impl Profile {
             }
         }
         Ok(profile)
+    }
+
+    /// Where each function is in an image of the same program, unless it is gone or has another size.
+    pub fn addresses_in(&self, image: &Image) -> Vec<Option<u32>> {
+        let symbols: HashMap<&str, _> = image.symbols.iter().map(|s| (&*s.name, s)).collect();
+        let parts = self.functions.iter().filter_map(|function| parse_part_name(&function.name));
+        let was_split: HashSet<&str> = parts.map(|(function, _)| function).collect();
+        let address = |function: &Function| {
+            let (name, offset) = parse_part_name(&function.name).unwrap_or((&function.name, 0));
+            let symbol = symbols.get(name)?;
+            let is_same = match was_split.contains(name) {
+                true => offset < symbol.size,
+                false => symbol.size == 0 || symbol.size == function.size,
+            };
+            symbol.address.checked_add(offset).filter(|_| is_same)
+        };
+        self.functions.iter().map(address).collect()
     }
 
     pub fn to_json(&self) -> Vec<u8> {

@@ -42,7 +42,7 @@ pub use arguments::{Arguments, with_double_dashes};
 pub use input::{Input, Library, find_archives};
 pub use map::{RegionUse, memory_usage};
 pub use order::FunctionOrder;
-pub use profile::Guide;
+pub use profile::{Guide, translate};
 pub use stack::StackUse;
 pub use startup::{START, note_main_ignores_arguments};
 
@@ -121,7 +121,8 @@ pub fn link(inputs: Vec<Input>, library: Option<&mut dyn Library>, options: &Opt
         return linked;
     };
 
-    let cuts = if options.symbol_order.is_empty() { heat.choose_cuts(&draft) } else { Vec::new() };
+    let cuts =
+        if options.symbol_order.is_empty() { heat.choose_divisions(&draft) } else { Vec::new() };
     profile::split(&mut resolution, &mut heat, &cuts);
     // The draft has found all that there is to report, and the depth of the stack.
     let mut tuned = Linked { stack: linked.stack.clone(), ..Linked::default() };

@@ -10,11 +10,11 @@ use serde::{Deserialize, Serialize};
 
 use crate::groups::{Setup, is_under};
 use crate::place::{direct_page, stack_reserve};
-use crate::profile::parse_part_name;
 use crate::program::{PieceId, Target};
 use crate::relax::Form;
 use crate::relocate::Site;
 use crate::{Link, StackUse, emit, startup};
+use kiln_image::profile::parse_part_name;
 
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
 pub struct RegionUse {

@@ -1,12 +1,12 @@
 //! Matching a profile with the program, by name. What no longer matches is reported and skipped.
 
 use kiln_diag::Diagnostic;
-use kiln_image::profile::{Function, Run};
+use kiln_image::profile::{Function, Run, parse_part_name};
 use kiln_isa::Arch;
 use kiln_isa::psm3d::LINE_BYTES;
 use rustc_hash::{FxHashMap, FxHashSet};
 
-use super::{Guide, Heat, Stretch, home, split};
+use super::{Guide, Heat, Stretch, home};
 use crate::program::Target;
 use crate::{Link, error, warning};
 
@@ -47,7 +47,7 @@ struct Match {
 impl Match {
     /// `was_split` holds the functions of which the profile has parts.
     fn new(function: &Function, names: &Names, was_split: &FxHashSet<&str>) -> Option<Self> {
-        let (whole, offset) = split::parse_part_name(&function.name).unwrap_or((&function.name, 0));
+        let (whole, offset) = parse_part_name(&function.name).unwrap_or((&function.name, 0));
         let is_part = was_split.contains(whole);
         let found = names.closest_in_size(whole, if is_part { u32::MAX } else { function.size })?;
         // Another layout may relax a few sites differently, and a label has no size to compare.
@@ -113,7 +113,7 @@ impl Heat {
         let was_split = profile
             .functions
             .iter()
-            .filter_map(|function| Some(split::parse_part_name(&function.name)?.0))
+            .filter_map(|function| Some(parse_part_name(&function.name)?.0))
             .collect();
         let matches: Vec<_> = profile
             .functions

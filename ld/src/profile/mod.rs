@@ -5,10 +5,14 @@
 //! in front. That alone is best if it fits the cache; otherwise `conflicts` gives each piece a cache
 //! offset, and placement fills the gaps with cold code. Replaying the samples decides between the two.
 
+mod blocks;
+mod chains;
 mod conflicts;
 mod measured;
+mod parts;
 mod reuse;
 mod split;
+mod translate;
 
 use std::cmp::Reverse;
 
@@ -19,7 +23,8 @@ use rustc_hash::FxHashMap;
 use crate::groups::{Group, Unit};
 use crate::program::{PieceId, Program};
 use reuse::Run;
-pub use split::{parse_part_name, split};
+pub use split::split;
+pub use translate::translate;
 
 #[derive(Clone, Debug)]
 pub struct Guide {

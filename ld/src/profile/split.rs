@@ -1,256 +1,238 @@
-//! Cutting compiled functions into parts that placement can move apart.
+//! Rewriting a function as parts, each a section that placement can move on its own.
 //!
-//! An interpreter's main function is many times the cache, and evicts itself wherever it goes. But PSM3D's
-//! branches reach anywhere, and only need a relocation to do so. So at a label that nothing
-//! runs into, the rest of a function can become a section of its own, with no instruction added. A part is
-//! named after the function and the offset that it would have there, such as `execute+0x1a4`.
+//! A block keeps its instructions but for its exits: a jump to the block that now follows goes, a branch
+//! over it is turned round, and a block that has lost the one it ran into gains a jump. Each stretch that
+//! stayed together is named after the function and its offset there, such as `execute+0x1a4`.
 
-use std::cmp::Reverse;
-
+use kiln_image::profile::part_name;
 use kiln_image::{
     Binding, Definition, LineRow, Object, Relocation, RelocationKind, Section, SectionId, Symbol,
     SymbolId, SymbolKind,
 };
-use kiln_isa::psm3d::{CACHE_BYTES, Cond, Op};
-use rustc_hash::{FxHashMap, FxHashSet};
+use kiln_isa::psm3d::{Inst, Op};
+use rustc_hash::FxHashMap;
 
-use super::{Heat, Home, Stretch, home};
-use crate::Link;
-use crate::branches::{Branch, inner_branches, instructions};
-use crate::program::{PieceId, Target, is_transfer};
-use crate::resolve::{Resolution, SymbolRef};
+use super::parts::Division;
+use super::{Heat, Home, Stretch};
+use crate::resolve::Resolution;
 
-/// A hot part starts a cache line, so smaller ones would waste more than they gain.
-const SMALLEST_HOT_PART: u32 = 96;
-/// The share of the instructions run, in thousandths, that must fit the cache for nothing to be cut.
-const HOT_SHARE: u128 = 990;
-
-/// A function and where to cut it: each offset as in the object, and after relaxation.
-pub struct Cuts {
-    home: Home,
-    function: SymbolId,
-    offsets: Vec<(u32, u32)>,
-    /// The branches that cross a cut and have no relocation yet.
-    crossing: Vec<Branch>,
+/// Where a block has gone.
+#[derive(Clone, Copy)]
+struct Moved {
+    section: SectionId,
+    offset: u32,
+    /// Its offset and size after relaxation.
+    relaxed: (u32, u32),
 }
 
-pub fn parse_part_name(name: &str) -> Option<(&str, u32)> {
-    let (function, offset) = name.rsplit_once("+0x")?;
-    Some((function, u32::from_str_radix(offset, 16).ok()?))
-}
-
-impl Heat {
-    pub(crate) fn choose_cuts(&self, draft: &Link) -> Vec<Cuts> {
-        if !self.is_exact || self.hot_code_fits(draft) {
-            return Vec::new();
-        }
-        let program = draft.program;
-        let mut labels: FxHashMap<PieceId, Vec<u32>> = FxHashMap::default();
-        let mut counted = FxHashSet::default();
-        let references = |user| {
-            program.references(user).map(move |(relocation, target)| (user, relocation, target))
-        };
-        for (user, relocation, target) in draft.live.pieces().flat_map(references) {
-            let Target::Piece { piece, offset } = target else { continue };
-            labels.entry(piece).or_default().push(offset);
-            // Code that takes its own address may count from there. An alignment has an addend too.
-            let takes_own_label = piece == user && offset > 0 && !is_transfer(relocation);
-            counted.extend((relocation.addend != 0 || takes_own_label).then_some(piece));
-        }
-        let mut ran: FxHashMap<Home, Vec<u32>> = FxHashMap::default();
-        for (stretch, _) in self.uses.iter().filter(|(_, count)| *count > 0) {
-            ran.entry(stretch.home)
-                .or_default()
-                .extend([stretch.offset, stretch.offset.saturating_add(stretch.size.max(1) - 1)]);
-        }
-        let mut cuts = Vec::new();
-        for (module, loaded) in program.resolution.modules.iter().enumerate() {
-            for function in loaded.object.stack_notes.iter().map(|note| note.function) {
-                let Target::Piece { piece, offset: 0 } =
-                    program.place_of(SymbolRef { module, symbol: function })
-                else {
-                    continue;
-                };
-                let (section, home) = (program.section(piece), home(program, piece));
-                let is_alone = loaded.object.symbol(function).size == section.size
-                    && section.name.starts_with(".text.");
-                let is_free =
-                    section.relaxable && section.address.is_none() && !counted.contains(&piece);
-                let Some(ran) = ran.remove(&home).filter(|_| is_alone && is_free) else { continue };
-                let mut crossing = inner_branches(program, piece);
-                let mut labels = labels.remove(&piece).unwrap_or_default();
-                labels.extend(crossing.iter().map(|branch| branch.to));
-                let offsets = cut_offsets(draft, piece, labels, ran);
-                let part = |offset: u32| offsets.partition_point(|cut| cut.0 <= offset);
-                crossing.retain(|branch| {
-                    !branch.has_relocation && part(branch.from) != part(branch.to)
-                });
-                cuts.push(Cuts { home, function, offsets, crossing });
-            }
-        }
-        cuts.retain(|cuts| !cuts.offsets.is_empty());
-        cuts
-    }
-
-    fn hot_code_fits(&self, draft: &Link) -> bool {
-        let is_code = |(module, section): Home| {
-            draft.program.section(draft.program.piece(module, section)).kind
-                == kiln_image::SectionKind::Text
-        };
-        let mut code: Vec<(u32, u64)> = self
-            .totals
-            .iter()
-            .filter(|(home, _)| is_code(**home))
-            .map(|(_, total)| *total)
-            .collect();
-        code.sort_unstable_by_key(|&(size, uses)| {
-            (Reverse(uses / u64::from(size.max(1))), size, uses)
-        });
-        let mut room = Some(CACHE_BYTES);
-        let fitting = code.iter().take_while(|(size, _)| {
-            room = room.and_then(|room| room.checked_sub(*size));
-            room.is_some()
-        });
-        let sum = |code: &mut dyn Iterator<Item = &(u32, u64)>| {
-            code.map(|&(_, uses)| u128::from(uses)).sum::<u128>()
-        };
-        sum(&mut { fitting }) * 1000 >= sum(&mut code.iter()) * HOT_SHARE
-    }
-}
-
-/// Cuts wherever that is possible, but not between cold stretches or after a small hot one. `ran` holds
-/// offsets, after relaxation, of code that ran.
-fn cut_offsets(
-    draft: &Link,
-    piece: PieceId,
-    mut labels: Vec<u32>,
-    mut ran: Vec<u32>,
-) -> Vec<(u32, u32)> {
-    let shape = &draft.layout.shapes[piece.index()];
-    // A word that is no instruction is data, which may hold distances.
-    let Some(code) = instructions(draft.program, piece).collect::<Option<Vec<_>>>() else {
-        return Vec::new();
-    };
-    let follows_jump = |&label: &u32| {
-        let index = label as usize / 4;
-        label % 4 == 0
-            && (1..code.len()).contains(&index)
-            && (code[index - 1].op, code[index - 1].cond) == (Op::Jp, Cond::Al)
-    };
-    labels.retain(follows_jump);
-    labels.sort_unstable();
-    labels.dedup();
-    ran.sort_unstable();
-    let is_hot = |start: u32, end: u32| {
-        ran.get(ran.partition_point(|&offset| offset < start)).is_some_and(|&offset| offset < end)
-    };
-
-    let mut cuts: Vec<(u32, u32)> = Vec::new();
-    for (index, &label) in labels.iter().enumerate() {
-        let (start, here) = (cuts.last().map_or(0, |cut| cut.1), shape.map(label));
-        let end = labels.get(index + 1).map_or(shape.size, |&next| shape.map(next));
-        let is_worth_it = match (is_hot(start, here), is_hot(here, end)) {
-            (true, true) => here - start >= SMALLEST_HOT_PART,
-            (before, after) => before != after,
-        };
-        cuts.extend(is_worth_it.then_some((label, here)));
-    }
-    cuts
-}
-
-/// Makes the cuts in the objects, and moves what the profile knows along with the code.
-pub fn split(resolution: &mut Resolution, heat: &mut Heat, all_cuts: &[Cuts]) {
-    // For each section that is cut, its parts: their offsets in the object and after relaxation, and their ids.
-    let mut parts: FxHashMap<Home, Vec<(u32, u32, SectionId)>> = FxHashMap::default();
+/// Divides the functions in their objects, and moves what the profile knows along with the code.
+pub fn split(resolution: &mut Resolution, heat: &mut Heat, divisions: &[Division]) {
     let mut sizes: FxHashMap<Home, u32> =
         heat.totals.iter().map(|(&home, &(size, _))| (home, size)).collect();
-    for cuts in all_cuts {
-        let (module, whole) = cuts.home;
-        relocate_crossing_branches(&mut resolution.modules[module].object, cuts);
-        let mut made = vec![(0, 0, whole)];
-        for &(offset, relaxed) in cuts.offsets.iter().rev() {
-            let part = cut_off(&mut resolution.modules[module].object, cuts, offset, relaxed);
-            let before = sizes.insert(cuts.home, relaxed).unwrap_or(relaxed);
-            sizes.insert((module, part), before - relaxed);
-            made.push((offset, relaxed, part));
+    let old_symbols: Vec<usize> =
+        resolution.modules.iter().map(|module| module.object.symbols.len()).collect();
+    let mut moves: FxHashMap<Home, (&Division, Vec<Moved>)> = FxHashMap::default();
+    for division in divisions {
+        let module = division.home.0;
+        let moved = Rewriter::run(&mut resolution.modules[module].object, division);
+        for last in division.parts.iter().filter_map(|part| Some(moved[*part.last()?])) {
+            sizes.insert((module, last.section), last.relaxed.0 + last.relaxed.1);
         }
-        made.sort_unstable();
-        parts.insert(cuts.home, made);
+        moves.insert(division.home, (division, moved));
     }
     for (module, loaded) in resolution.modules.iter_mut().enumerate() {
-        for symbol in &mut loaded.object.symbols {
-            let Definition::InSection { section, offset } = &mut symbol.definition else {
-                continue;
-            };
-            let Some(parts) = parts.get(&(module, *section)) else { continue };
-            let (start, _, part) = parts[parts.partition_point(|part| part.0 <= *offset) - 1];
-            (*section, *offset) = (part, *offset - start);
+        for symbol in &mut loaded.object.symbols[..old_symbols[module]] {
+            if let Definition::InSection { section, offset } = &mut symbol.definition
+                && let Some((Division { blocks, .. }, moved)) = moves.get(&(module, *section))
+            {
+                let block = blocks.partition_point(|block| block.bytes.start <= *offset) - 1;
+                *section = moved[block].section;
+                *offset = moved[block].offset.saturating_add(*offset - blocks[block].bytes.start);
+            }
         }
     }
-    for Stretch { home, offset, size } in
-        heat.samples.iter_mut().chain(heat.uses.iter_mut().map(|(stretch, _)| stretch))
-    {
-        let Some(parts) = parts.get(home) else { continue };
-        let (_, start, part) = parts[parts.partition_point(|part| part.1 <= *offset) - 1];
-        (home.1, *offset) = (part, *offset - start);
-        *size = (*size).min(sizes[home].saturating_sub(*offset));
-    }
+    let follow = |stretch: Stretch| match moves.get(&stretch.home) {
+        Some((division, moved)) => follow(stretch, division, moved),
+        None => vec![stretch],
+    };
+    heat.samples = heat.samples.iter().copied().flat_map(follow).collect();
+    let share_out = |&(whole, uses): &(Stretch, u64)| {
+        let share = move |part: Stretch| {
+            (part, (uses / u64::from(whole.size.max(4) / 4)).saturating_mul((part.size / 4).into()))
+        };
+        let is_moved = moves.contains_key(&whole.home);
+        follow(whole).into_iter().map(move |part| if is_moved { share(part) } else { (part, uses) })
+    };
+    heat.uses = heat.uses.iter().flat_map(share_out).collect();
     heat.add_up(|home| sizes[&home]);
 }
 
-fn relocate_crossing_branches(object: &mut Object, cuts: &Cuts) {
-    let section = cuts.home.1;
-    for branch in &cuts.crossing {
-        let symbol = object.add_symbol(Symbol::new(
-            "",
-            Binding::Local,
-            Definition::InSection { section, offset: branch.to },
-        ));
-        let whole = &mut object.sections[section.index()];
-        whole.data[branch.from as usize..][..3].fill(0);
-        whole.relocations.push(Relocation {
-            offset: branch.from,
-            kind: RelocationKind::Branch24,
-            symbol,
-            addend: 0,
-        });
-    }
-    object.sections[section.index()].relocations.sort_by_key(|relocation| relocation.offset);
+/// The new places of a stretch of a divided function, block by block.
+fn follow(stretch: Stretch, Division { blocks, .. }: &Division, moved: &[Moved]) -> Vec<Stretch> {
+    let end = stretch.offset.saturating_add(stretch.size);
+    let first = blocks.partition_point(|block| block.relaxed.end <= stretch.offset);
+    let touched = blocks.iter().zip(moved).skip(first);
+    let place = |(block, moved): (&super::blocks::Block, &Moved)| {
+        let (start, size) = moved.relaxed;
+        let from = stretch.offset.saturating_sub(block.relaxed.start).min(size);
+        let to = if end > block.relaxed.end { size } else { (end - block.relaxed.start).min(size) };
+        Stretch { home: (stretch.home.0, moved.section), offset: start + from, size: to - from }
+    };
+    let places = touched.take_while(|(block, _)| block.relaxed.start < end).map(place);
+    places.filter(|place| place.size > 0).collect()
 }
 
-/// Moves the end of a function, from `offset` on, to a new section with a symbol of its own.
-fn cut_off(object: &mut Object, cuts: &Cuts, offset: u32, relaxed: u32) -> SectionId {
-    let whole = &mut object.sections[cuts.home.1.index()];
-    let moved = whole
-        .relocations
-        .split_off(whole.relocations.partition_point(|relocation| relocation.offset < offset));
-    let first_line = whole.line_at(offset).map(|&row| LineRow { offset, ..row });
-    let later_lines =
-        whole.lines.split_off(whole.lines.partition_point(|row| row.offset <= offset));
-    let part = Section {
-        size: std::mem::replace(&mut whole.size, offset) - offset,
-        data: whole.data.split_off(offset as usize),
-        relaxable: true,
-        relocations: moved
-            .into_iter()
-            .map(|relocation| Relocation { offset: relocation.offset - offset, ..relocation })
-            .collect(),
-        lines: first_line
-            .into_iter()
-            .chain(later_lines)
-            .map(|row| LineRow { offset: row.offset - offset, ..row })
-            .collect(),
-        ..Section::new(whole.name.clone(), whole.kind)
-    };
-    let (size, section) = (part.size, object.add_section(part));
-    let function = &mut object.symbols[cuts.function.index()];
-    function.size = offset;
-    let name = format!("{}+{relaxed:#x}", function.name);
-    let definition = Definition::InSection { section, offset: 0 };
-    object.add_symbol(Symbol {
-        kind: SymbolKind::Function,
-        size,
-        ..Symbol::new(name, Binding::Local, definition)
-    });
-    section
+struct Rewriter<'a> {
+    object: &'a mut Object,
+    division: &'a Division,
+    whole: Section,
+    /// The symbol of block 0; the other blocks' follow it.
+    first_label: u32,
+}
+
+impl<'a> Rewriter<'a> {
+    fn run(object: &'a mut Object, division: &'a Division) -> Vec<Moved> {
+        let home = division.home.1;
+        let mut whole = object.section(home).clone();
+        // What the function needs is tied to its entry, since a jump that was marked may go.
+        let needs = whole.relocations.extract_if(.., |r| r.kind == RelocationKind::Needs);
+        let mut needs: Vec<_> = needs.map(|need| Relocation { offset: 0, ..need }).collect();
+        let first_label = object.symbols.len() as u32;
+        let label = Symbol::new("", Binding::Local, Definition::Undefined);
+        object.symbols.extend(division.blocks.iter().map(|_| label.clone()));
+        let mut rewriter = Self { object, division, whole, first_label };
+        let mut moved =
+            vec![Moved { section: home, offset: 0, relaxed: (0, 0) }; division.blocks.len()];
+        for (index, blocks) in division.parts.iter().enumerate() {
+            let id =
+                if index == 0 { home } else { SectionId(rewriter.object.sections.len() as u32) };
+            let mut part = rewriter.make_part(blocks, id, &mut moved);
+            part.relocations.splice(..0, needs.drain(..));
+            rewriter.name_stretches(blocks, part.size, &moved);
+            match index {
+                0 => {
+                    rewriter.object.sections[home.index()] =
+                        Section { align: rewriter.whole.align, ..part }
+                }
+                _ => _ = rewriter.object.add_section(part),
+            }
+        }
+        moved
+    }
+
+    fn label(&self, block: usize) -> SymbolId {
+        SymbolId(self.first_label + block as u32)
+    }
+
+    fn make_part(&self, blocks: &[usize], section: SectionId, moved: &mut [Moved]) -> Section {
+        let Section { name, kind, relaxable, keep, .. } = &self.whole;
+        let mut part =
+            Section { relaxable: *relaxable, keep: *keep, ..Section::new(name.clone(), *kind) };
+        let mut relaxed = 0;
+        for (position, &index) in blocks.iter().enumerate() {
+            let (block, offset) = (&self.division.blocks[index], part.data.len() as u32);
+            let body_end = block.bytes.end - if block.jump.is_some() { 4 } else { 0 };
+            self.copy(block.bytes.start..body_end, &mut part);
+            self.add_exits(index, blocks.get(position + 1).copied(), &mut part);
+            let deleted = (block.bytes.len() - block.relaxed.len()) as u32;
+            let size = (part.data.len() as u32 - offset).saturating_sub(deleted);
+            moved[index] = Moved { section, offset, relaxed: (relaxed, size) };
+            relaxed += size;
+        }
+        Section { size: part.data.len() as u32, ..part }
+    }
+
+    /// Appends some of the function's bytes, with their relocations and lines.
+    fn copy(&self, bytes: std::ops::Range<u32>, part: &mut Section) {
+        let (whole, start) = (&self.whole, part.data.len() as u32);
+        let shifted = |offset: u32| offset - bytes.start + start;
+        part.data.extend(&whole.data[bytes.start as usize..bytes.end as usize]);
+        let relocations = within(&whole.relocations, &bytes, |relocation| relocation.offset);
+        let first = part.relocations.len();
+        part.relocations
+            .extend(relocations.iter().map(|r| Relocation { offset: shifted(r.offset), ..*r }));
+        // These are the function's calls to itself.
+        for branch in within(&self.division.branches, &bytes, |branch| branch.from) {
+            if !branch.has_relocation {
+                self.aim(part, shifted(branch.from), 0);
+            }
+        }
+        part.relocations[first..].sort_by_key(|relocation| relocation.offset);
+        let first_row =
+            whole.line_at(bytes.start).map(|&row| LineRow { offset: bytes.start, ..row });
+        let later_rows = within(&whole.lines, &(bytes.start + 1..bytes.end), |row| row.offset);
+        let rows = first_row.iter().chain(later_rows);
+        part.lines.extend(rows.map(|row| LineRow { offset: shifted(row.offset), ..*row }));
+    }
+
+    /// Appends the jumps that a block needs when `next` follows it.
+    fn add_exits(&self, index: usize, next: Option<usize>, part: &mut Section) {
+        let block = &self.division.blocks[index];
+        let mut last = block.fall.or(block.jump);
+        if let Some(row) = self.whole.line_at(block.bytes.end - 4) {
+            part.lines.push(LineRow { offset: part.data.len() as u32, ..*row });
+        }
+        if let (Some(jump), Some(fall)) = (block.jump, block.fall) {
+            let word = self.whole.data[block.bytes.end as usize - 4..].first_chunk();
+            let branch = word.and_then(|&word| Inst::decode(u32::from_le_bytes(word)));
+            let cond = branch.expect("the function was decoded").cond;
+            let turns = next == Some(jump.to) || next != Some(fall.to) && fall.count > jump.count;
+            let (cond, taken, other) = match cond.opposite().filter(|_| turns) {
+                Some(opposite) => (opposite, fall, jump),
+                None => (cond, jump, fall),
+            };
+            self.add_jump(part, Inst { cond, ..Inst::new(Op::Jp) }, taken.to);
+            last = Some(other);
+        }
+        if let Some(edge) = last.filter(|edge| next != Some(edge.to)) {
+            self.add_jump(part, Inst::new(Op::Jp), edge.to);
+        }
+    }
+
+    fn add_jump(&self, part: &mut Section, jump: Inst, to: usize) {
+        let offset = part.data.len() as u32;
+        part.data.extend(jump.encode().to_le_bytes());
+        self.aim(part, offset, to);
+    }
+
+    /// Makes the jump or call at an offset go to a block.
+    fn aim(&self, part: &mut Section, offset: u32, block: usize) {
+        part.data[offset as usize..][..3].fill(0);
+        let (kind, symbol) = (RelocationKind::Branch24, self.label(block));
+        part.relocations.push(Relocation { offset, kind, symbol, addend: 0 });
+    }
+
+    /// Defines a part's labels, and a symbol for each stretch of it that was together in the function.
+    fn name_stretches(&mut self, blocks: &[usize], part_size: u32, moved: &[Moved]) {
+        let place = |block: usize| Definition::InSection {
+            section: moved[block].section,
+            offset: moved[block].offset,
+        };
+        for &block in blocks {
+            let label = self.label(block);
+            self.object.symbols[label.index()].definition = place(block);
+        }
+        let mut end = part_size;
+        for first in blocks.chunk_by(|a, b| a + 1 == *b).rev().map(|stretch| stretch[0]) {
+            let size = std::mem::replace(&mut end, moved[first].offset) - moved[first].offset;
+            let function = &mut self.object.symbols[self.division.function.index()];
+            if first == 0 {
+                function.size = size;
+            } else if size > 0 {
+                let name = part_name(&function.name, self.division.blocks[first].relaxed.start);
+                let symbol = Symbol::new(name, Binding::Local, place(first));
+                self.object.add_symbol(Symbol { kind: SymbolKind::Function, size, ..symbol });
+            }
+        }
+    }
+}
+
+/// The items of a sorted list whose offsets lie in a range.
+fn within<'a, T>(
+    items: &'a [T],
+    range: &std::ops::Range<u32>,
+    offset: impl Fn(&T) -> u32,
+) -> &'a [T] {
+    let rest = &items[items.partition_point(|item| offset(item) < range.start)..];
+    &rest[..rest.partition_point(|item| offset(item) < range.end)]
 }
