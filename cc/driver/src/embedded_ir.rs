@@ -10,6 +10,7 @@ use kiln_ir::{Level, Module};
 const LEVELS: [Level; 4] = [Level::O1, Level::O2, Level::O3, Level::Os];
 
 /// A translation unit on its way into a whole-program build.
+#[derive(Clone)]
 pub struct Unit {
     pub name: String,
     pub module: Module,

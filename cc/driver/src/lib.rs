@@ -7,6 +7,7 @@
 mod back_end;
 mod compile;
 mod embedded_ir;
+mod guided;
 mod library;
 mod link;
 mod log;

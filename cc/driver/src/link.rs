@@ -3,7 +3,7 @@
 use crate::compile::{self, Compiled, Translated};
 use crate::embedded_ir::{self, Unit};
 use crate::whole_program::{self, Optimized};
-use crate::{Failed, Library, Log, Options, Source};
+use crate::{Failed, Library, Log, Options, Source, guided};
 use kiln_c::Dependency;
 use kiln_ir::Level;
 use kiln_isa::Arch;
@@ -47,13 +47,14 @@ pub fn link(
         }
     }
     let options = &settings_for(&units, options);
-    let guide =
-        options.profile.clone().map(|profile| kiln_ld::Guide { profile, was_recompiled: true });
-    let linker = &kiln_ld::Options { profile: linker.profile.clone().or(guide), ..linker.clone() };
+    let linker = &guided::linker_options(options, linker);
     let mut library =
         options.standard_library.then(|| Library::new(&linker.board, options.level()));
     let output = if units.is_empty() {
         run_linker(binaries, library.as_mut(), linker)
+    } else if let Some(profile) = &options.profile {
+        guided::Job { units, binaries, library: library.as_mut(), options, linker }
+            .link(profile, log)?
     } else {
         let program =
             whole_program::optimize(units, binaries, library.as_mut(), linker, options, log)?;
@@ -64,7 +65,7 @@ pub fn link(
 
 /// The back end first bets that a small program's data will lie low enough to be addressed by an
 /// immediate. If it does not, the linker refuses the code, which is then generated again.
-fn link_optimized(
+pub(crate) fn link_optimized(
     program: Optimized,
     mut library: Option<&mut Library>,
     options: &Options,

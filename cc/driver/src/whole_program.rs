@@ -30,6 +30,11 @@ impl Optimized {
         self.module.functions.values().map(Function::value_count).sum()
     }
 
+    pub fn unmark_lines(&mut self) {
+        let lines = self.module.functions.values_mut().flat_map(Function::lines_mut);
+        lines.for_each(|line| *line = line.unmarked());
+    }
+
     /// Everything that the linker is given.
     pub fn into_inputs(self, options: &Options, log: &mut Log) -> Result<Vec<Input>, Failed> {
         let object = compile::machine_code(&self.name, self.module, options, &self.settings, log)?;

@@ -1,15 +1,10 @@
 //! A function: its blocks, values and stack slots.
 
 use crate::types::named_enum;
-use crate::{Block, Call, Convention, IdVec, Layout, Op, Slot, Symbol, Terminator, Type, Value};
+use crate::{
+    Block, Call, Convention, IdVec, Layout, Line, Op, Slot, Symbol, Terminator, Type, Value,
+};
 use rustc_hash::FxHashMap;
-
-/// A line of `Module::files[file]`. Line 0 means unknown.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash, PartialOrd, Ord)]
-pub struct Line {
-    pub file: u32,
-    pub line: u32,
-}
 
 named_enum! {
     #[derive(Default)]
@@ -255,10 +250,14 @@ impl Function {
         self.values[value].line = line;
     }
 
+    pub fn lines_mut(&mut self) -> impl Iterator<Item = &mut Line> {
+        let lines = self.values.values_mut().map(|value| &mut value.line);
+        lines.chain(self.blocks.values_mut().map(|block| &mut block.line))
+    }
+
     /// Moves the function to another module, where symbols and files have other numbers.
     pub(crate) fn renumber(&mut self, symbols: &IdVec<Symbol, Symbol>, files: &[u32]) {
-        let lines = self.values.values_mut().map(|value| &mut value.line);
-        for line in lines.chain(self.blocks.values_mut().map(|block| &mut block.line)) {
+        for line in self.lines_mut() {
             line.file = files.get(line.file as usize).copied().unwrap_or(0);
         }
         let renumbered = std::mem::take(&mut self.constants).into_values().map(|value| {

@@ -33,6 +33,7 @@ pub mod eval;
 mod function;
 mod id;
 pub mod interpret;
+mod line;
 mod merge;
 mod module;
 mod op;
@@ -45,8 +46,9 @@ mod verify;
 
 pub use builder::Builder;
 pub use edit::Substitution;
-pub use function::{Attributes, BlockData, Function, Inlining, Line, SlotData};
+pub use function::{Attributes, BlockData, Function, Inlining, SlotData};
 pub use id::{Block, Id, IdVec, Loop, Slot, Symbol, Value};
+pub use line::Line;
 pub use merge::DuplicateSymbol;
 pub use module::{Data, DataAddress, Definition, Linkage, Module, SymbolData, Symbols};
 pub use op::{Access, Aggregate, Asm, BinaryOp, Call, Condition, Convention, Op, Passing, UnaryOp};

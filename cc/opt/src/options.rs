@@ -25,12 +25,15 @@ pub struct Options {
     /// Fill in [`Report::remarks`].
     pub remarks: bool,
     pub profile: Option<Profile>,
+    /// Leave each instruction with a [marked line](Line::marked) of its own.
+    pub marks_lines: bool,
 }
 
 /// What a run of the program measured.
 #[derive(Clone, Debug, Default)]
 pub struct Profile {
-    /// For each source file, how often each of its lines ran.
+    /// For each source file, how often each of its lines ran. With [`Options::marks_lines`] these are
+    /// marked lines, and nothing is known of one that is missing.
     pub lines: BTreeMap<String, BTreeMap<u32, u64>>,
 }
 

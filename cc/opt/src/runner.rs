@@ -63,7 +63,12 @@ impl<'a> Runner<'a> {
         message: impl FnOnce() -> String,
     ) {
         if self.options.remarks {
-            self.record().remarks.push(Remark { line, pass, missed, message: message() });
+            self.record().remarks.push(Remark {
+                line: line.unmarked(),
+                pass,
+                missed,
+                message: message(),
+            });
         }
     }
 

@@ -38,7 +38,12 @@ pub fn preserved(function: &Function) -> RegSet {
 /// `fp` is set aside if the stack pointer moves, and `lr` to reach into a `far` frame.
 pub fn machine(function: &Function, moves_stack: bool, far: bool) -> Machine {
     let order = allocation_order().filter(|&reg| !(moves_stack && reg == FP || far && reg == LR));
-    Machine::new(vec![order.collect()], preserved(function))
+    let machine = Machine::new(vec![order.collect()], preserved(function));
+    if function.attributes.entry_count > Some(0) {
+        machine.with_measured_weights()
+    } else {
+        machine
+    }
 }
 
 pub fn frame_rules(function: &Function, far: bool, settings: &Settings) -> FrameRules {

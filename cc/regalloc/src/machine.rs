@@ -122,6 +122,8 @@ pub struct Machine {
     orders: Vec<Vec<Reg>>,
     members: Vec<RegSet>,
     costly: RegSet,
+    /// A call that runs less often than this, for one entry, is not worth a costly register.
+    pub(crate) rare_call: f32,
 }
 
 impl Machine {
@@ -129,7 +131,12 @@ impl Machine {
     /// `costly` ones before it writes them.
     pub fn new(orders: Vec<Vec<Reg>>, costly: RegSet) -> Self {
         let members = orders.iter().map(|order| order.iter().copied().collect()).collect();
-        Self { orders, members, costly }
+        Self { orders, members, costly, rare_call: 0.0 }
+    }
+
+    /// For a function whose blocks' weights are measured, and so can be trusted to tell rare calls.
+    pub fn with_measured_weights(self) -> Self {
+        Self { rare_call: 0.4, ..self }
     }
 
     pub(crate) fn classes(&self) -> impl Iterator<Item = Class> + use<> {

@@ -5,7 +5,7 @@ use std::collections::BTreeMap;
 use std::ops::Range;
 
 use kiln_image::Profile;
-use kiln_image::profile::{Block, Cost, Datum, Edge, Function, Line, Run};
+use kiln_image::profile::{Block, Cost, Datum, Edge, Function, Line, Run, whole_name};
 use kiln_isa::{Arch, mc6800};
 use rustc_hash::FxHashMap;
 
@@ -83,13 +83,21 @@ impl Profiler<'_> {
     }
 
     fn lines(&self) -> Vec<Line> {
-        let mut lines = BTreeMap::<(&str, u32), (u64, Cost)>::new();
+        let mut copies = BTreeMap::<((&str, u32), &str), (u64, Cost)>::new();
         for (address, site) in self.used_sites() {
             if let Some(place) = self.image.line_at(address) {
-                let (count, cost) = lines.entry(place).or_default();
+                let function = whole_name(&self.code.get(site.function).name);
+                let (count, cost) = copies.entry((place, function)).or_default();
                 *count = site.cost.instructions.max(*count);
                 *cost += site.cost;
             }
+        }
+        // Each function into which a line was inlined adds its share.
+        let mut lines = BTreeMap::<(&str, u32), (u64, Cost)>::new();
+        for ((place, _), (count, cost)) in copies {
+            let total = lines.entry(place).or_default();
+            total.0 += count;
+            total.1 += cost;
         }
         lines
             .into_iter()

@@ -1,28 +1,60 @@
-//! Turns a profile's counts by source line into entry counts and branch likelihoods.
+//! Turns a profile's counts into entry counts and branch likelihoods.
 //!
-//! A line that lies in one block only tells how often that block ran. The other blocks and the
-//! edges follow where they can from the rule that as much flows into a block as out of it. Counts
-//! come from optimized code and are rough, and they only ever steer choices.
+//! A line that lies in one block only tells how often that block ran, and a marked line always does.
+//! The other blocks and the edges follow where they can from the rule that as much flows into a block
+//! as out of it. Counts come from optimized code and are rough, and they only ever steer choices.
 
+use crate::passes::PROFILE;
 use crate::runner::{Outcome, Runner};
 use kiln_ir::analysis::Cfg;
-use kiln_ir::{Block, Function, IdVec, Line, Module, Terminator};
+use kiln_ir::{Block, Function, IdVec, Line, Module, Op, Terminator};
 use rustc_hash::FxHashMap;
+use std::collections::BTreeMap;
 
 const ROUNDS: usize = 6;
 
+/// A profile's counts, by the module's own numbers for its files.
+pub struct LineCounts<'a> {
+    files: Vec<Option<&'a BTreeMap<u32, u64>>>,
+    are_marked: bool,
+}
+
+impl<'a> LineCounts<'a> {
+    pub fn new(module: &Module, runner: &Runner<'a>) -> Option<Self> {
+        let profile = runner.options.profile.as_ref().filter(|_| runner.is_enabled(PROFILE))?;
+        let files = module.files.iter().map(|file| profile.lines.get(file)).collect();
+        Some(Self { files, are_marked: runner.options.marks_lines })
+    }
+
+    pub fn of(&self, line: Line) -> Option<u64> {
+        let lines = (*self.files.get(line.file as usize)?).filter(|_| line.line != 0)?;
+        // In a file that ran, a plain line without a count did not.
+        lines.get(&line.line).copied().or((!self.are_marked).then_some(0))
+    }
+
+    /// The length of the run, in lines.
+    pub fn total(&self) -> f64 {
+        self.files.iter().flatten().flat_map(|lines| lines.values()).map(|&n| n as f64).sum()
+    }
+}
+
 pub fn run(module: &mut Module, runner: &mut Runner) -> Outcome {
-    let Some(profile) = &runner.options.profile else { return Ok(()) };
-    let files: Vec<_> = module.files.iter().map(|file| profile.lines.get(file)).collect();
-    // In a file that ran, a line without a count did not.
-    let count = |line: Line| {
-        let lines = (*files.get(line.file as usize)?).filter(|_| line.line != 0)?;
-        Some(lines.get(&line.line).copied().unwrap_or(0))
-    };
-    for function in module.functions.values_mut() {
-        annotate(function, count);
+    if runner.options.marks_lines {
+        module.functions.values_mut().for_each(mark_lines);
+    }
+    if let Some(counts) = LineCounts::new(module, runner) {
+        module.functions.values_mut().for_each(|function| annotate(function, &counts));
     }
     Ok(())
+}
+
+fn mark_lines(function: &mut Function) {
+    let mut seen: FxHashMap<Line, u32> = FxHashMap::default();
+    for line in function.lines_mut() {
+        let earlier = seen.entry(*line).or_default();
+        *line = line.marked(*earlier);
+        *earlier += 1;
+    }
 }
 
 fn lines_of(function: &Function, block: Block) -> impl Iterator<Item = Line> {
@@ -31,7 +63,8 @@ fn lines_of(function: &Function, block: Block) -> impl Iterator<Item = Line> {
     data.instructions.iter().map(|&value| function.line(value)).chain(branch)
 }
 
-fn annotate(function: &mut Function, count: impl Fn(Line) -> Option<u64>) {
+fn annotate(function: &mut Function, counts: &LineCounts) {
+    let count = |line: Line| counts.of(line);
     let cfg = Cfg::new(function);
     let mut owners: FxHashMap<Line, Option<Block>> = FxHashMap::default();
     for &block in &cfg.order {
@@ -44,11 +77,18 @@ fn annotate(function: &mut Function, count: impl Fn(Line) -> Option<u64>) {
     let mut flow = Flow::new(function, &cfg);
     for &block in &cfg.order {
         let own = lines_of(function, block).filter(|line| owners[line].is_some());
-        let most = lines_of(function, block).filter_map(&count).max();
-        // Arithmetic may have been folded away or moved, but an effect that ran has left its count.
-        let acts = function.blocks[block].instructions.iter().any(|&v| function.op(v).has_effect());
-        let counted = own.filter_map(&count).max().or(most.filter(|&most| most == 0));
-        flow.blocks[block] = counted.filter(|&count| count > 0 || acts);
+        let mut own: Vec<u64> = own.filter_map(count).collect();
+        own.sort_unstable();
+        flow.blocks[block] = if counts.are_marked {
+            // Some instructions have been moved to other blocks, or lent their mark to a spill.
+            own.get(own.len() / 2).copied()
+        } else {
+            // Arithmetic may have been folded away or moved, but an effect that ran has left its count.
+            let mut ops = function.blocks[block].instructions.iter().map(|&v| function.op(v));
+            let most = lines_of(function, block).filter_map(count).max();
+            let counted = own.pop().or(most.filter(|&most| most == 0));
+            counted.filter(|&count| count > 0 || ops.any(Op::has_effect))
+        };
     }
     (0..ROUNDS).for_each(|_| flow.balance(&cfg));
     let first_line =

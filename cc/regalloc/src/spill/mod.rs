@@ -196,9 +196,13 @@ impl<O> Spiller<'_, O> {
         let function = self.function;
         let in_loop = function.block(id).innermost_loop.is_some();
         // Saving a register costs more than making a value again, unless a loop repeats that.
+        // It also costs more than a store and a load round a call that seldom runs.
+        let is_rare =
+            function.block(id).weight < self.machine.rare_call * function.blocks[0].weight;
         let cheaper_remade = |resident: &Resident| {
-            function.recipe(resident.value).is_some()
-                && (!in_loop || resident.next_use >= LOOP_EXIT)
+            is_rare
+                || function.recipe(resident.value).is_some()
+                    && (!in_loop || resident.next_use >= LOOP_EXIT)
         };
         for class in self.machine.classes() {
             let preserved = self.machine.members(class) - pins.destroyed();

@@ -2,7 +2,7 @@
 
 use crate::context::Context;
 use crate::cost;
-use crate::ipo::calls::{Calls, all_functions, direct_call};
+use crate::ipo::calls::{Calls, all_functions, direct_call, direct_calls};
 use crate::runner::Runner;
 use crate::scalar::cfg::edge_for;
 use kiln_ir::analysis::{Cfg, Dominators, Frequencies, Loops};
@@ -22,6 +22,7 @@ pub struct Profile {
     /// The bytes of its slots.
     pub frame: u32,
     pub has_assembly: bool,
+    pub calls_itself: bool,
     pub uses_own_stack: bool,
     /// Its blocks in reverse postorder, with their frequencies. Empty for a large function.
     blocks: Vec<(Block, f64)>,
@@ -51,6 +52,7 @@ impl Profile {
             has_assembly: function
                 .instructions()
                 .any(|(_, value)| matches!(function.op(value), Op::Asm(_))),
+            calls_itself: direct_calls(function).any(|(.., callee)| callee == context.symbol),
             uses_own_stack: uses_own_stack(function),
             blocks,
         }

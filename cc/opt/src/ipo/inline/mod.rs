@@ -4,11 +4,13 @@
 //! when it runs often and the cycles saved pay for the bytes added.
 
 mod estimate;
+mod order;
 pub mod recursion;
 pub mod specialise;
 mod splice;
 
 use super::calls::{Calls, direct_call, direct_calls};
+use super::profile::LineCounts;
 use crate::context::Context;
 use crate::runner::{Outcome, Runner};
 use crate::{cost, library, passes};
@@ -21,8 +23,12 @@ use rustc_hash::FxHashMap;
 const LARGEST_CALLER: u32 = 4000;
 /// Each level of inlining optimizes the same code again, so a long chain of calls is cut here.
 const DEEPEST: u32 = 12;
-/// What the busiest function of a profile counts as.
-const BUSIEST_RUNS: f64 = 64.0;
+/// The instructions that a callee's entry and exit take, beyond what the call does.
+const SAVED_IN_CALLEE: f64 = 4.0;
+/// How many busy instructions may be added to the cache for each that a measured call saves.
+const CROWDING_PER_SAVING: f64 = 2.0;
+/// What each added instruction must save, as a share of the measured run.
+const LEAST_SHARE_OF_RUN: f64 = 1e-5;
 /// In bytes: an inlined callee's slots live as long as its caller, and each copy has its own.
 const LARGEST_FRAME: u32 = 256;
 
@@ -55,9 +61,11 @@ pub fn run(module: &mut Module, runner: &mut Runner) -> Outcome {
     let calls = Calls::new(module);
     let heat = heat(module, runner, &calls);
     heat.iter().for_each(|(symbol, &runs)| runner.facts.of_mut(symbol).runs = Some(runs));
+    let counts = LineCounts::new(module, runner);
     let mut judge = Judge {
         room: room_in_cache(module, runner),
-        most_runs: heat.values().copied().fold(1.0, f64::max),
+        run_length: counts.as_ref().map_or(0.0, LineCounts::total),
+        counts,
         heat,
         sites: calls.graph.call_sites.clone(),
         depths: IdVec::filled(0, module.symbols.count()),
@@ -65,7 +73,7 @@ pub fn run(module: &mut Module, runner: &mut Runner) -> Outcome {
         calls: &calls,
     };
     runner.facts.outgrows_cache = judge.room < 0;
-    for wave in &calls.waves {
+    for wave in &order::waves(module, &calls.graph) {
         let chosen =
             runner.survey(module, wave, |caller, context| judge.choose(module, caller, context));
         let mut changed = Vec::new();
@@ -96,11 +104,12 @@ struct Judge<'a> {
     calls: &'a Calls,
     /// How often each function runs.
     heat: IdVec<Symbol, f64>,
-    most_runs: f64,
+    counts: Option<LineCounts<'a>>,
+    run_length: f64,
     sites: IdVec<Symbol, u32>,
     /// The longest chain of calls that has been inlined into each function.
     depths: IdVec<Symbol, u32>,
-    /// Of the functions in earlier waves, so never of one that can call the current one.
+    /// Of the functions in earlier waves.
     profiles: FxHashMap<Symbol, Profile>,
 }
 
@@ -165,7 +174,7 @@ impl Judge<'_> {
             if self.calls.graph.recursive[site.context.symbol] { 16 } else { LARGEST_FRAME };
         if site.context.symbols[site.symbol].section.is_some() {
             Err("it has its own section")
-        } else if self.calls.graph.recursive[site.symbol] {
+        } else if profile.calls_itself {
             Err("it is recursive")
         } else if self.depths[site.symbol] >= DEEPEST && profile.bytes > 50 * unit.bytes {
             Err("it is inlined too deeply already")
@@ -211,11 +220,27 @@ impl Judge<'_> {
         let fits = growth * f64::from(self.sites[site.symbol]) <= self.room as f64;
         let price =
             if fits { 1.0 } else { (profile.cycles / f64::from(call.cycles)).clamp(2.0, 12.0) };
-        // A profile's counts are large, and in a crowded cache only the busiest calls earn their room.
-        let is_measured = !fits && site.caller.attributes.entry_count.is_some();
-        let runs = if is_measured { site.runs / self.most_runs * BUSIEST_RUNS } else { site.runs };
-        let worth = saved * eagerness * runs.log2().clamp(0.0, 8.0) / price;
+        let measured = self.counts.as_ref().and_then(|c| c.of(site.caller.line(site.value)));
+        if let Some(runs) = measured.filter(|_| !fits) {
+            let size = body / f64::from(unit.bytes);
+            let cycles = (profile.cycles - f64::from(folded.cycles)) / f64::from(unit.cycles);
+            let busy = if profile.cycles > 0.0 { cycles.min(size) } else { size };
+            let growth = growth / f64::from(unit.bytes);
+            return self.pays_as_measured(site, runs as f64, saved + SAVED_IN_CALLEE, busy, growth);
+        }
+        let worth = saved * eagerness * site.runs.log2().clamp(0.0, 8.0) / price;
         growth / f64::from(unit.bytes) <= worth
+    }
+
+    /// In a crowded cache, only the `busy` part of a callee takes room, and only more than before if other
+    /// callers go on using the original. Sizes and savings are in instructions.
+    fn pays_as_measured(&self, site: &Site, runs: f64, saved: f64, busy: f64, growth: f64) -> bool {
+        let all_runs = self.heat[site.symbol].max(1.0);
+        let runs = runs.min(all_runs);
+        let crowding = busy * (1.0 - runs / all_runs);
+        growth <= SAVED_IN_CALLEE
+            || crowding <= saved * CROWDING_PER_SAVING
+                && runs * saved >= self.run_length * LEAST_SHARE_OF_RUN * growth
     }
 }
 
