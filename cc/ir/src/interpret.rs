@@ -196,7 +196,7 @@ impl<'m> Interpreter<'m> {
             Terminator::Branch { condition, if_true, if_false, .. } => {
                 Ok(if self.get(frame, *condition) != 0 { if_true } else { if_false })
             }
-            Terminator::Switch { value, cases, default } => {
+            Terminator::Switch { value, cases, default, .. } => {
                 let value = self.get(frame, *value);
                 Ok(cases
                     .iter()

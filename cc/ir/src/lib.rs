@@ -53,6 +53,6 @@ pub use merge::DuplicateSymbol;
 pub use module::{Data, DataAddress, Definition, Linkage, Module, SymbolData, Symbols};
 pub use op::{Access, Aggregate, Asm, BinaryOp, Call, Condition, Convention, Op, Passing, UnaryOp};
 pub use target::{CodegenError, CodegenOptions, Cost, Level, Target};
-pub use terminator::{Edge, Terminator};
+pub use terminator::{CaseOdds, Edge, Terminator};
 pub use types::{DataModel, Layout, Type};
 pub use verify::{verify, verify_function};

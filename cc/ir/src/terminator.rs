@@ -1,6 +1,7 @@
 //! How a block ends.
 
 use crate::{Block, Value};
+use std::collections::BTreeMap;
 
 /// A transfer of control, with a value for each parameter of the target.
 #[derive(Clone, Debug, PartialEq, Eq, Hash)]
@@ -13,6 +14,21 @@ impl Edge {
     /// An edge without arguments.
     pub fn to(target: Block) -> Edge {
         Edge { target, arguments: Vec::new() }
+    }
+}
+
+/// How many times in a million a switch goes each way. It is kept by number, so cases may come and go.
+#[derive(Clone, Debug, Default, PartialEq, Eq, Hash)]
+pub struct CaseOdds {
+    pub cases: BTreeMap<u64, u32>,
+    pub default: u32,
+}
+
+impl CaseOdds {
+    /// Never zero, since the run that was measured is not the only one.
+    pub fn of(&self, case: Option<u64>) -> u32 {
+        const LEAST: u32 = 100;
+        case.map_or(self.default, |case| self.cases.get(&case).copied().unwrap_or(0)).max(LEAST)
     }
 }
 
@@ -32,6 +48,8 @@ pub enum Terminator {
         value: Value,
         cases: Vec<(u64, Edge)>,
         default: Edge,
+        /// Only a profile gives these, and the IR's text leaves them out.
+        odds: Option<Box<CaseOdds>>,
     },
     Return(Option<Value>),
     #[default]
@@ -54,6 +72,10 @@ macro_rules! edges {
 impl Terminator {
     pub fn branch(condition: Value, if_true: Edge, if_false: Edge) -> Terminator {
         Terminator::Branch { condition, if_true, if_false, likelihood: None }
+    }
+
+    pub fn switch(value: Value, cases: Vec<(u64, Edge)>, default: Edge) -> Terminator {
+        Terminator::Switch { value, cases, default, odds: None }
     }
 
     /// The true edge before the false one; the cases before the default.

@@ -70,7 +70,7 @@ impl Body<'_> {
             cases.insert(number, arms[self.choices.below(arms.len())].clone());
         }
         let (cases, default) = (cases.into_iter().collect(), self.arm(depth, join));
-        self.at().terminate(Terminator::Switch { value, cases, default });
+        self.at().terminate(Terminator::switch(value, cases, default));
         self.enter(join);
     }
 

@@ -113,7 +113,7 @@ impl Lowering<'_, '_> {
             }
         }
         let default = Edge::to(self.label(default));
-        self.leave(Terminator::Switch { value, cases: listed, default });
+        self.leave(Terminator::switch(value, listed, default));
     }
 
     fn in_range(&mut self, value: Value, case: &Case) -> Value {
@@ -137,7 +137,7 @@ impl Lowering<'_, '_> {
             .map(|label| (label.address(), Edge::to(self.label(label))))
             .collect();
         if let Some((_, default)) = cases.pop() {
-            self.at().terminate(Terminator::Switch { value, cases, default });
+            self.at().terminate(Terminator::switch(value, cases, default));
         }
     }
 

@@ -90,12 +90,21 @@ fn edge_shares(
     total: f64,
     taken: f64,
 ) -> impl Iterator<Item = (Block, f64)> {
+    let odds_of = move |index: usize| match terminator {
+        Terminator::Switch { cases, odds: Some(odds), .. } => {
+            f64::from(odds.of(cases.get(index).map(|case| case.0)))
+        }
+        _ => 1.0,
+    };
+    let all_odds: f64 = match terminator {
+        Terminator::Switch { cases, .. } => (0..=cases.len()).map(odds_of).sum(),
+        _ => 1.0,
+    };
     terminator.successors().enumerate().map(move |(index, target)| {
         let chance = match terminator {
             Terminator::Branch { .. } if index == 0 => taken,
             Terminator::Branch { .. } => 1.0 - taken,
-            Terminator::Switch { cases, .. } => 1.0 / (cases.len() + 1) as f64,
-            _ => 1.0,
+            _ => odds_of(index) / all_odds,
         };
         (target, total * chance)
     })

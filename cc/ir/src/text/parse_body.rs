@@ -244,7 +244,7 @@ impl<'t> Body<'_, 't> {
                         scanner.expect(":").and_then(|()| self.edge(scanner))?,
                     ));
                 }
-                Terminator::Switch { value, cases, default }
+                Terminator::switch(value, cases, default)
             }
             "return" if self.function.result == Type::Void => Terminator::Return(None),
             "return" => {

@@ -288,7 +288,7 @@ impl<'a> Printer<'a> {
                 )?;
                 likelihood.iter().try_for_each(|likelihood| write!(f, " likelihood {likelihood}"))
             }
-            Terminator::Switch { value, cases, default } => {
+            Terminator::Switch { value, cases, default, .. } => {
                 write!(f, "switch {}, {}", self.typed_operand(*value), self.edge(default))?;
                 cases
                     .iter()

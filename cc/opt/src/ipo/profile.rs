@@ -7,7 +7,7 @@
 use crate::passes::PROFILE;
 use crate::runner::{Outcome, Runner};
 use kiln_ir::analysis::Cfg;
-use kiln_ir::{Block, Function, IdVec, Line, Module, Op, Terminator};
+use kiln_ir::{Block, CaseOdds, Edge, Function, IdVec, Line, Module, Op, Terminator};
 use rustc_hash::FxHashMap;
 use std::collections::BTreeMap;
 
@@ -96,33 +96,52 @@ fn annotate(function: &mut Function, counts: &LineCounts) {
     let entries = flow.blocks[function.entry()].or(first_line).unwrap_or(1);
     function.attributes.entry_count = Some(entries.max(1).min(busiest));
     for &block in &cfg.order {
-        if let Terminator::Branch { likelihood, .. } = &mut function.blocks[block].terminator
-            && let [Some(taken), Some(other)] = [0, 1].map(|i| flow.edges[flow.outgoing[block][i]])
-            && taken.max(other) > 0
-        {
-            *likelihood =
-                Some((1000.0 * taken as f64 / (taken as f64 + other as f64)).round() as u16);
+        // An edge that is still unknown is taken to have all that its target had.
+        let count_to = |target: Block| {
+            let edge = flow.outgoing[block].get(&target).and_then(|&edge| flow.edges[edge]);
+            edge.or(flow.blocks[target]).map(|count| count as f64)
+        };
+        set_odds(&mut function.blocks[block].terminator, count_to);
+    }
+}
+
+fn set_odds(terminator: &mut Terminator, count_to: impl Fn(Block) -> Option<f64>) {
+    let mut ways: FxHashMap<Block, f64> = FxHashMap::default();
+    terminator.successors().for_each(|target| *ways.entry(target).or_default() += 1.0);
+    let total: f64 = terminator.successors().filter_map(|to| Some(count_to(to)? / ways[&to])).sum();
+    let share = |edge: &Edge| Some(count_to(edge.target)? / ways[&edge.target] / total);
+    match terminator {
+        _ if total == 0.0 => {}
+        Terminator::Branch { if_true, if_false, likelihood, .. } => {
+            let measured = share(if_false).and(share(if_true));
+            *likelihood = measured.map(|share| (1000.0 * share).round() as u16).or(*likelihood);
         }
+        Terminator::Switch { cases, default, odds, .. } => {
+            let millionths = |edge| (1e6 * share(edge).unwrap_or(0.0)) as u32;
+            let cases = cases.iter().map(|(number, edge)| (*number, millionths(edge))).collect();
+            *odds = Some(Box::new(CaseOdds { cases, default: millionths(default) }));
+        }
+        _ => {}
     }
 }
 
 struct Flow {
     blocks: IdVec<Block, Option<u64>>,
     edges: Vec<Option<u64>>,
-    /// Indices into `edges`.
-    incoming: IdVec<Block, Vec<usize>>,
-    outgoing: IdVec<Block, Vec<usize>>,
+    /// Indices into `edges`, by the block at their other end.
+    incoming: IdVec<Block, FxHashMap<Block, usize>>,
+    outgoing: IdVec<Block, FxHashMap<Block, usize>>,
 }
 
 impl Flow {
     fn new(function: &Function, cfg: &Cfg) -> Flow {
-        let none = IdVec::filled(Vec::new(), function.blocks.len());
+        let none = IdVec::filled(FxHashMap::default(), function.blocks.len());
         let blocks = IdVec::filled(None, function.blocks.len());
         let mut flow = Flow { blocks, edges: Vec::new(), incoming: none.clone(), outgoing: none };
         for &block in &cfg.order {
             for target in function.blocks[block].terminator.successors() {
-                flow.outgoing[block].push(flow.edges.len());
-                flow.incoming[target].push(flow.edges.len());
+                flow.outgoing[block].insert(target, flow.edges.len());
+                flow.incoming[target].insert(block, flow.edges.len());
                 flow.edges.push(None);
             }
         }
@@ -134,9 +153,9 @@ impl Flow {
         for &block in cfg.order.iter().chain(cfg.order.iter().rev()) {
             for side in [&self.incoming[block], &self.outgoing[block]] {
                 let known =
-                    side.iter().filter_map(|&edge| self.edges[edge]).fold(0, u64::saturating_add);
+                    side.values().filter_map(|&edge| self.edges[edge]).fold(0, u64::saturating_add);
                 let unknown: Vec<usize> =
-                    side.iter().copied().filter(|&e| self.edges[e].is_none()).collect();
+                    side.values().copied().filter(|&e| self.edges[e].is_none()).collect();
                 match (self.blocks[block], &unknown[..]) {
                     (None, []) if !side.is_empty() => self.blocks[block] = Some(known),
                     (Some(total), &[edge]) => self.edges[edge] = Some(total.saturating_sub(known)),

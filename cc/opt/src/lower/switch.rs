@@ -7,7 +7,9 @@
 
 use crate::context::Context;
 use crate::scalar::cfg::is_dead_end;
-use kiln_ir::{BinaryOp, Block, Condition, Cost, Edge, Function, Terminator, Type, Value};
+use kiln_ir::{
+    BinaryOp, Block, CaseOdds, Condition, Cost, Edge, Function, Terminator, Type, Value,
+};
 
 const MOST_LINEAR: usize = 3;
 const LEAST_TABLE_RANGES: usize = 4;
@@ -23,6 +25,8 @@ struct Range {
     low: u64,
     high: u64,
     edge: Edge,
+    /// How often the search ends here. Without a profile, all ranges are equally likely.
+    weight: usize,
 }
 
 enum Cluster<'a> {
@@ -36,6 +40,7 @@ struct Search<'a> {
     subject: Value,
     word: Type,
     default: Edge,
+    odds: Option<Box<CaseOdds>>,
     /// Numbers that match no case never occur.
     exhaustive: bool,
 }
@@ -44,31 +49,40 @@ pub fn run(function: &mut Function, context: &Context) -> bool {
     let mut changed = false;
     for block in std::mem::take(&mut function.order) {
         function.order.push(block);
-        let Terminator::Switch { value, cases, default } = &function.blocks[block].terminator
+        let Terminator::Switch { value, cases, default, odds } = &function.blocks[block].terminator
         else {
             continue;
         };
-        let (value, ranges, default) = (*value, ranges(cases.clone(), default), default.clone());
+        let ranges = ranges(cases.clone(), default, odds.as_deref());
+        let (value, default, odds) = (*value, default.clone(), odds.clone());
         function.current_line = function.blocks[block].line;
         let (ty, word) = (function.ty(value), context.target.word());
         let exhaustive = is_dead_end(function, default.target);
         let subject = function.at(block).resize(ty.max(word), value, false);
         let clusters = clusters(&ranges, context, ty.max(word));
-        let mut search = Search { function, subject, word, default, exhaustive };
+        let mut search = Search { function, subject, word, default, odds, exhaustive };
         search.among(block, &clusters, (0, ty.mask()));
         changed = true;
     }
     changed
 }
 
-fn ranges(mut cases: Vec<(u64, Edge)>, default: &Edge) -> Vec<Range> {
+fn ranges(mut cases: Vec<(u64, Edge)>, default: &Edge, odds: Option<&CaseOdds>) -> Vec<Range> {
     cases.retain(|(_, edge)| edge != default);
     cases.sort_by_key(|case| case.0);
     let mut ranges: Vec<Range> = vec![];
     for (number, edge) in cases {
+        let measured = odds.map(|odds| odds.of(Some(number)) as usize);
         match ranges.last_mut() {
-            Some(last) if last.high + 1 == number && last.edge == edge => last.high = number,
-            _ => ranges.push(Range { low: number, high: number, edge }),
+            Some(last) if last.high + 1 == number && last.edge == edge => {
+                (last.high, last.weight) = (number, last.weight + measured.unwrap_or(0))
+            }
+            _ => ranges.push(Range {
+                low: number,
+                high: number,
+                edge,
+                weight: measured.unwrap_or(1),
+            }),
         }
     }
     ranges
@@ -133,16 +147,15 @@ impl Cluster<'_> {
     }
 }
 
-/// How often the search ends in these clusters, taking all ranges as equally likely.
 fn weight(clusters: &[Cluster]) -> usize {
-    clusters.iter().map(|cluster| cluster.ranges().len()).sum()
+    clusters.iter().flat_map(Cluster::ranges).map(|range| range.weight).sum()
 }
 
 impl Search<'_> {
     /// Ends `block` with the search among `clusters`, for a subject that is within `known`.
     fn among(&mut self, block: Block, clusters: &[Cluster], known: (u64, u64)) {
         if clusters.len() > MOST_LINEAR {
-            let (below, above) = clusters.split_at(clusters.len() / 2);
+            let (below, above) = clusters.split_at(self.middle(clusters));
             let pivot = above[0].bounds().0;
             let (low, high) = (self.function.add_block(), self.function.add_block());
             let is_below = self.compare(block, Condition::ULt, self.subject, pivot);
@@ -159,6 +172,19 @@ impl Search<'_> {
         } else {
             self.function.at(block).terminate(Terminator::Jump(self.default.clone()));
         }
+    }
+
+    /// Where to divide the clusters, so that each side is searched as often as the other.
+    fn middle(&self, clusters: &[Cluster]) -> usize {
+        if self.odds.is_none() {
+            return clusters.len() / 2;
+        }
+        let (total, mut below) = (weight(clusters), 0);
+        let imbalance = |&count: &usize| {
+            below += weight(&clusters[count - 1..count]);
+            total.abs_diff(2 * below)
+        };
+        (1..clusters.len()).min_by_key(imbalance).unwrap_or(1)
     }
 
     fn try_cluster(
@@ -194,12 +220,13 @@ impl Search<'_> {
             self.compare(block, Condition::ULe, index, high - low)
         };
         let (inside, outside) = (self.function.add_block(), self.function.add_block());
-        let hits = cluster.ranges().len();
+        let hits = weight(std::slice::from_ref(cluster));
+        let misses = self.odds.as_ref().map_or(1, |odds| odds.of(None) as usize);
         self.branch(
             block,
             is_inside,
             (Edge::to(inside), hits),
-            (Edge::to(outside), weight(rest) + 1),
+            (Edge::to(outside), weight(rest) + misses),
         );
         self.dispatch(inside, cluster, index, low);
         self.among(outside, rest, if low <= known.0 { (high + 1, known.1) } else { known });
@@ -237,7 +264,17 @@ impl Search<'_> {
                 let value = self.function.at(block).resize(ty.unwrap_or(Type::I64), index, false);
                 let (cases, default) =
                     ((0..).zip(edges).collect(), Edge::to(self.function.add_block()));
-                self.function.at(block).terminate(Terminator::Switch { value, cases, default });
+                let odds = self.odds.as_ref().map(|odds| {
+                    let cases = odds.cases.range(low..=cluster.bounds().1);
+                    let cases = cases.map(|(number, &odds)| (number - low, odds)).collect();
+                    Box::new(CaseOdds { cases, default: 0 })
+                });
+                self.function.at(block).terminate(Terminator::Switch {
+                    value,
+                    cases,
+                    default,
+                    odds,
+                });
             }
         }
     }

@@ -59,7 +59,7 @@ struct Table {
 
 impl Table {
     fn find(function: &Function, block: Block) -> Option<Table> {
-        let Terminator::Switch { value: subject, ref cases, ref default } =
+        let Terminator::Switch { value: subject, ref cases, ref default, .. } =
             function.blocks[block].terminator
         else {
             return None;

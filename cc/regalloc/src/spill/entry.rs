@@ -64,8 +64,12 @@ impl<O> Spiller<'_, O> {
         class: Class,
         values: impl Iterator<Item = VReg>,
     ) -> Vec<(Distance, VReg)> {
+        let arrives_in_slot = |value: VReg| {
+            self.idle.get(value.index()) == Some(&true)
+                && self.function.block(id).params.contains(&value)
+        };
         let mut live: Vec<_> = values
-            .filter(|&value| self.function.class(value) == class)
+            .filter(|&value| self.function.class(value) == class && !arrives_in_slot(value))
             .filter_map(|value| Some((self.liveness.distance_in(id, value)?, value)))
             .collect();
         live.sort_unstable();

@@ -8,6 +8,7 @@
 //! never reloaded here: the moves that put them in place fetch them from wherever they are.
 
 mod entry;
+mod idle;
 mod loops;
 mod stores;
 
@@ -67,6 +68,8 @@ struct Spiller<'a, O> {
     predecessors: &'a Predecessors,
     liveness: &'a Liveness,
     loops: Vec<loops::LoopProfile>,
+    /// By value, or empty: the parameters that are to arrive in their slots.
+    idle: Vec<bool>,
     drafts: Vec<Draft>,
     /// `DEAD` for every value between blocks.
     next_use: Vec<Distance>,
@@ -86,13 +89,16 @@ pub(crate) fn spill<O>(
         predecessors,
         liveness,
         loops: loops::profile(function, machine, liveness),
+        idle: vec![],
         drafts: Vec::with_capacity(function.blocks.len()),
         next_use: vec![DEAD; function.values.len()],
         residents: vec![],
         events: vec![],
     };
-    for id in function.block_ids() {
-        spiller.draft_block(id);
+    function.block_ids().for_each(|id| spiller.draft_block(id));
+    if let Some(idle) = idle::idle_params(function, &spiller.drafts) {
+        (spiller.idle, spiller.drafts) = (idle, vec![]);
+        function.block_ids().for_each(|id| spiller.draft_block(id));
     }
     stores::finish(function, predecessors, liveness, spiller.drafts)
 }
