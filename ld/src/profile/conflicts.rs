@@ -23,7 +23,9 @@ pub fn misses(runs: &[Run], starts: &[u64]) -> u64 {
 /// For each of `count` functions, the offset in the cache to start at; `None` if the model has none of its
 /// lines. Those with low numbers choose first.
 pub fn cache_offsets(runs: &[Run], count: usize) -> Vec<Option<u32>> {
-    let reuse = Reuse::new(runs);
+    let phases = phases(runs, count);
+    let shifted = |&run: &Run| Run { offset: run.offset + phases[run.function], ..run };
+    let reuse = Reuse::new(&runs.iter().map(shifted).collect::<Vec<_>>());
     let next_range = |end: &mut usize, lines: &[(usize, usize)]| {
         Some(std::mem::replace(end, *end + lines.len())..*end)
     };
@@ -46,7 +48,23 @@ pub fn cache_offsets(runs: &[Run], count: usize) -> Vec<Option<u32>> {
             break;
         }
     }
-    starts.iter().map(|start| start.map(|set| set as u32 * LINE_BYTES)).collect()
+    let offset = |(start, phase): (Option<usize>, u32)| Some(start? as u32 * LINE_BYTES + phase);
+    starts.into_iter().zip(phases).map(offset).collect()
+}
+
+/// For each function, the offset within a line to start at, so that its runs touch the fewest lines.
+fn phases(runs: &[Run], count: usize) -> Vec<u32> {
+    const PHASES: [u32; 4] = [0, 4, 8, 12];
+    let mut touched = vec![[0; PHASES.len()]; count];
+    let joins = |a: &Run, b: &Run| a.function == b.function && a.offset + a.size == b.offset;
+    for straight in runs.chunk_by(joins) {
+        let run = Run { size: straight.iter().map(|run| run.size).sum(), ..straight[0] };
+        for (lines, phase) in touched[run.function].iter_mut().zip(PHASES) {
+            *lines += run.lines(phase.into()).count();
+        }
+    }
+    let best = |lines: &[usize; 4]| lines.iter().zip(PHASES).min().map_or(0, |(_, phase)| phase);
+    touched.iter().map(best).collect()
 }
 
 struct Cache<'a> {

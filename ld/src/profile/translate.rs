@@ -6,7 +6,6 @@
 //! through calls and returns, which finds the right copy of what was inlined or unrolled. After a jump
 //! through a register, or when it has lost its way, it starts afresh at the likeliest copy.
 
-use std::collections::VecDeque;
 use std::ops::Range;
 
 use kiln_image::profile::{Block, Cost, Function, Run};
@@ -15,9 +14,11 @@ use kiln_isa::psm3d::{Cond, Inst, Op, Operand, Reg};
 use rustc_hash::FxHashMap;
 
 /// How many blocks a search may look at: for an old block, and for the rest of one that is partly found.
-const REACH: [usize; 2] = [24, 4];
+const REACH: [usize; 2] = [16, 4];
 /// Code may have been folded away, so the walk is only lost after this many old blocks without a match.
-const PATIENCE: u32 = 3;
+const PATIENCE: u32 = 6;
+/// How many of the calls in progress a fresh start looks at.
+const NEAR_CALLERS: usize = 4;
 /// What one sample counts for, beside the 1 of a function that ran between the samples.
 const SAMPLE_WEIGHT: u64 = 16;
 
@@ -38,7 +39,7 @@ pub fn translate(profile: &Profile, old: &Image, new: &Image) -> Profile {
     let starts: Vec<Option<usize>> = starts.collect();
     let mut windows = Vec::new();
     for window in &profile.samples {
-        walk.last = None;
+        (walk.last, walk.stack) = (None, Vec::new());
         for &Run(function, offset, size) in window {
             let Some(start) = starts[function as usize] else { continue };
             let words = before.words.get(start + offset as usize / 4..).unwrap_or_default();
@@ -59,6 +60,13 @@ struct Word {
     origin: Origin,
     /// The instruction, if it is a jump, a call or a return.
     exit: Option<Inst>,
+}
+
+impl Word {
+    /// Where a direct jump or call goes.
+    fn target(&self) -> Option<u32> {
+        self.exit?.target(self.address)
+    }
 }
 
 /// An image's functions, one after another. Instructions are known by their index.
@@ -95,6 +103,10 @@ impl<'a> Code<'a> {
 
     fn index_of(&self, address: u32) -> Option<usize> {
         self.words.binary_search_by_key(&address, |word| word.address).ok()
+    }
+
+    fn after(&self, at: usize) -> Option<usize> {
+        Some(at + 1).filter(|&next| next < self.words.len())
     }
 
     /// From an instruction to the next exit.
@@ -204,28 +216,33 @@ impl Walk<'_> {
         let Some(last) = self.last else { return false };
         let here =
             Step { block: last..last + 1, from: 0, depth: self.stack.len(), pushed: Vec::new() };
-        let (mut steps, mut queue) = (vec![here], VecDeque::from([0]));
-        while let Some(from) = queue.pop_front().filter(|_| steps.len() <= reach) {
-            for step in self.steps_after(&steps[from], from) {
-                let words = &self.code.words[step.block.clone()];
-                if words.iter().any(|word| wanted.contains(&word.origin)) {
-                    let path = std::iter::successors(Some(&step), |step| {
-                        Some(&steps[step.from]).filter(|_| step.from > 0)
-                    });
-                    self.walk(path.map(|step| step.block.clone()).collect());
-                    self.stack.truncate(step.depth);
-                    self.stack.extend(step.pushed);
-                    return true;
-                }
-                queue.push_back(steps.len());
-                steps.push(step);
+        let (mut steps, mut from) = (vec![here], 0);
+        while from < steps.len() && steps.len() <= reach {
+            let next = self.steps_after(&steps[from], from);
+            let distance = |step: &Step| {
+                self.code.words[step.block.clone()]
+                    .iter()
+                    .position(|word| wanted.contains(&word.origin))
+            };
+            // One side of a branch may run on into the other.
+            let found = next.iter().filter_map(|step| Some((distance(step)?, step)));
+            if let Some((_, step)) = found.min_by_key(|&(distance, _)| distance) {
+                let earlier = |step: &&Step| (step.from > 0).then(|| &steps[step.from]);
+                let path = std::iter::successors(Some(step), earlier);
+                self.walk(path.map(|step| step.block.clone()).collect());
+                self.stack.truncate(step.depth);
+                self.stack.extend(&step.pushed);
+                return true;
             }
+            steps.extend(next);
+            from += 1;
         }
         false
     }
 
     fn steps_after(&self, step: &Step, from: usize) -> Vec<Step> {
-        let (next, last) = (step.block.end, &self.code.words[step.block.end - 1]);
+        let (next, last) =
+            (self.code.after(step.block.end - 1), &self.code.words[step.block.end - 1]);
         let Some(exit) = last.exit else { return Vec::new() };
         let (mut depth, mut pushed) = (step.depth, step.pushed.clone());
         let target = match (exit.op, exit.b) {
@@ -233,33 +250,40 @@ impl Walk<'_> {
                 depth = depth.checked_sub(1)?;
                 Some(self.stack[depth])
             }),
-            _ => exit.target(last.address).and_then(|address| self.code.index_of(address)),
+            _ => last.target().and_then(|address| self.code.index_of(address)),
         };
-        pushed.extend((exit.op == Op::Call).then_some(next));
-        let runs_on =
-            (exit.cond != Cond::Al).then(|| (Some(next), step.depth, step.pushed.clone()));
+        pushed.extend(next.filter(|_| exit.op == Op::Call));
+        let runs_on = (exit.cond != Cond::Al).then(|| (next, step.depth, step.pushed.clone()));
         let to_step = |(start, depth, pushed): (Option<usize>, usize, Vec<usize>)| {
-            let start = start.filter(|&start| start < self.code.words.len())?;
-            Some(Step { block: self.code.block_from(start), from, depth, pushed })
+            Some(Step { block: self.code.block_from(start?), from, depth, pushed })
         };
         runs_on.into_iter().chain([(target, depth, pushed)]).filter_map(to_step).collect()
     }
 
-    /// Goes straight to a copy of one of `wanted`: in the function `name` if it has one, or else in the
-    /// function that the walk is in, or else in the smallest.
+    /// Goes straight to a copy of one of `wanted`. After a call that is best in the callee, taken to be
+    /// `name` if the call is through a pointer, and
+    /// otherwise in the function that the walk is in, or in one of its callers.
     fn restart(&mut self, wanted: &[Origin], name: &str) -> bool {
         let code = self.code;
-        let current = self.last.map(|last| code.words[last].function);
-        let rank = |&&at: &&usize| {
-            let function = code.words[at].function;
-            let symbol = code.functions[function];
-            (symbol.name != name, Some(function) != current, symbol.size)
+        let is_call = |&last: &usize| code.words[last].exit.is_some_and(|exit| exit.op == Op::Call);
+        let call = self.last.filter(is_call);
+        let active = || self.last.iter().chain(self.stack.iter().rev()).take(NEAR_CALLERS);
+        let depth_of = |at: usize| {
+            active().position(|&other| code.words[other].function == code.words[at].function)
+        };
+        let rank = |&at: &usize| {
+            let symbol = code.functions[code.words[at].function];
+            let is_callee = call.is_some_and(|call| match code.words[call].target() {
+                Some(address) => address == symbol.address,
+                None => symbol.name == name,
+            });
+            (!is_callee, depth_of(at).unwrap_or(usize::MAX), symbol.name != name, symbol.size)
         };
         let copies = wanted.iter().flat_map(|&origin| &self.copies[origin as usize]);
-        let Some(&at) = copies.min_by_key(rank) else { return false };
-        if let Some(last) = self.last {
-            self.stack
-                .extend(code.words[last].exit.filter(|exit| exit.op == Op::Call).map(|_| last + 1));
+        let Some(at) = copies.copied().min_by_key(rank) else { return false };
+        match (call, depth_of(at)) {
+            (Some(call), None) => self.stack.extend(code.after(call)),
+            (_, depth) => self.stack.truncate(self.stack.len() - depth.unwrap_or(0)),
         }
         self.walk(vec![code.block_from(code.block_start(at))]);
         true

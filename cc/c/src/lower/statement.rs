@@ -132,13 +132,13 @@ impl Lowering<'_, '_> {
         labels.sort_by_key(|label| label.index());
         labels.dedup();
         labels.retain(|&label| self.has_label(label));
-        let mut cases: Vec<_> = labels
+        let cases = labels
             .into_iter()
             .map(|label| (label.address(), Edge::to(self.label(label))))
             .collect();
-        if let Some((_, default)) = cases.pop() {
-            self.at().terminate(Terminator::switch(value, cases, default));
-        }
+        // No other address can arrive, so a jump table needs no test of its bounds.
+        let dead_end = Edge::to(self.function.add_block());
+        self.at().terminate(Terminator::switch(value, cases, dead_end));
     }
 
     fn return_statement(&mut self, value: Option<Expr>) {

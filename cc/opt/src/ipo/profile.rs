@@ -40,7 +40,7 @@ impl<'a> LineCounts<'a> {
 
 pub fn run(module: &mut Module, runner: &mut Runner) -> Outcome {
     if runner.options.marks_lines {
-        module.functions.values_mut().for_each(mark_lines);
+        mark_lines(module);
     }
     if let Some(counts) = LineCounts::new(module, runner) {
         module.functions.values_mut().for_each(|function| annotate(function, &counts));
@@ -48,9 +48,9 @@ pub fn run(module: &mut Module, runner: &mut Runner) -> Outcome {
     Ok(())
 }
 
-fn mark_lines(function: &mut Function) {
+fn mark_lines(module: &mut Module) {
     let mut seen: FxHashMap<Line, u32> = FxHashMap::default();
-    for line in function.lines_mut() {
+    for line in module.functions.values_mut().flat_map(Function::lines_mut) {
         let earlier = seen.entry(*line).or_default();
         *line = line.marked(*earlier);
         *earlier += 1;
