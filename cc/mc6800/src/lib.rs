@@ -46,6 +46,8 @@ pub fn generate(mut module: Module, options: &CodegenOptions) -> Result<String, 
         _ => Scope::Reentrant,
     };
     let mut program = Program::new(module, scope, options.foreign_code);
+    let is_replaced = |name: &&str| !enabled("builtin") || !enabled(&format!("builtin-{name}"));
+    program.replaced = lower::STRING_FUNCTIONS.into_iter().filter(is_replaced).collect();
 
     let (mut codes, usages) = compile_all(&program, goal)?;
 

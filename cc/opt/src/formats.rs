@@ -7,7 +7,7 @@
 //! works at every level and without whole-program optimization.
 //!
 //! A unit that defines one of these functions gives it the lesser names too. The program's own
-//! `printf` thus gets the calls from all its units.
+//! `printf` thus gets the calls from all its units. The driver does the same for assembly.
 //!
 //! A wrapper round `vprintf` hides its formats. For that case [`drop_unused_float`] looks at the
 //! whole program instead.
@@ -107,6 +107,12 @@ fn conversions(mut format: &[u8], prints: bool) -> Option<Vec<Conversion>> {
         }
     }
     Some(found)
+}
+
+/// The other names by which compiled code may call `function`, and which a definition of it must bear.
+pub fn lesser_names(function: &str) -> Vec<String> {
+    let entry = ENTRIES.iter().find(|entry| entry.name == function);
+    entry.map_or(&[][..], Entry::engines).iter().map(|engine| engine.name_for(function)).collect()
 }
 
 /// Redirects the unit's calls. With `redirect` off, only its definitions get their other names.

@@ -22,6 +22,7 @@ mod rewrite;
 mod runner;
 mod scalar;
 
+pub use formats::lesser_names;
 pub use options::{BrokenIr, Options, Profile, Remark, Report};
 pub use passes::{PASSES, Pass};
 

@@ -139,7 +139,7 @@ impl Lowering<'_> {
                 let gate = program.gates.get(&symbol).filter(|_| self.instance.main_line);
                 lowered.target = routine(gate.map_or(symbol, |&(gate, _)| gate));
                 let symbol = &program.module.symbols[symbol];
-                (!symbol.is_defined())
+                (!symbol.is_defined() && !program.replaced.contains(&symbol.name()))
                     .then(|| self.string_routine(symbol.name(), &arguments))
                     .flatten()
             }

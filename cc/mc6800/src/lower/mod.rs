@@ -22,6 +22,7 @@ use crate::code::Goal;
 use crate::mir::{self, Byte, Call, Cell, Edge, Kind, Operand, Place, Target};
 use crate::program::{Instance, InstanceId, Program, Runs, object_of};
 use crate::shape::passed_values;
+pub use routines::STRING_FUNCTIONS;
 
 /// The bytes of a value, least significant first.
 type Bytes = Vec<Byte>;

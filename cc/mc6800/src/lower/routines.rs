@@ -10,6 +10,10 @@ use crate::address::{Address, Base};
 use crate::code::Goal;
 use crate::mir::{Byte, Call, Memory, Place, Target};
 
+/// The library functions that have a private routine.
+pub const STRING_FUNCTIONS: [&str; 7] =
+    ["memcpy", "memmove", "memset", "strcpy", "memcmp", "strcmp", "strlen"];
+
 /// The operands of a private routine, each least significant byte first. An empty one is unused.
 #[derive(Default)]
 pub struct Operands<'a> {

@@ -65,6 +65,8 @@ pub struct Program {
     /// For each function elsewhere that this part of the main line calls: the name of its main-line
     /// copy, and a call's line. A weak jump to the function itself stands in where it has no such copy.
     pub gates: BTreeMap<Symbol, (Symbol, Line)>,
+    /// The library functions that the user may have replaced, so that no private routine stands in for them.
+    pub replaced: Vec<&'static str>,
     /// By symbol: the re-entrant instance, then the main line's.
     by_symbol: IdVec<Symbol, [Option<InstanceId>; 2]>,
     /// Whether there is code from the user that the compiler cannot see.
@@ -94,6 +96,7 @@ impl Program {
                 || module.functions.values().any(|function| function.attributes.naked),
             scope,
             gates: BTreeMap::new(),
+            replaced: Vec::new(),
             module,
         };
         for symbol in program.module.symbols.ids() {
