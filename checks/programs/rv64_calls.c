@@ -16,10 +16,15 @@ typedef struct { float a; int b : 7; } float_bits;
 typedef struct { unsigned long a : 40; double b; } bits_double;
 typedef struct { float a; int : 0; float b; } zero_width;
 typedef struct { float a; int : 3; int b : 9; } padded_bits;
+typedef struct __attribute__((packed)) { float a; int b : 20; } float_3_bytes;
+typedef struct __attribute__((packed)) { double a; long b : 40; } double_5_bytes;
+typedef struct __attribute__((packed)) { float a; long b : 50; } float_7_bytes;
+typedef struct __attribute__((packed)) { int a : 24; float b; } bytes_3_float;
 typedef struct { _Alignas(16) long a; long b; } aligned;
 
 #define EACH(X) X(chars) X(ints) X(longs) X(large) X(floats) X(doubles) X(mixed) X(mixed_small) X(three_floats) X(packed) \
-    X(float_bits) X(bits_double) X(zero_width) X(padded_bits) X(aligned)
+    X(float_bits) X(bits_double) X(zero_width) X(padded_bits) X(aligned) \
+    X(float_3_bytes) X(double_5_bytes) X(float_7_bytes) X(bytes_3_float)
 #define SEVEN(type, name) type name##1, type name##2, type name##3, type name##4, type name##5, type name##6, type name##7
 #define ONE_TO_SEVEN 1, 2, 3, 4, 5, 6, 7
 

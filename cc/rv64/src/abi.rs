@@ -157,13 +157,7 @@ impl Placer {
         let has_integer_room =
             floats == aggregate.scalars.len() || (self.words as usize) < ARGUMENT_REGISTERS;
         if named && floats > 0 && self.floats + floats <= ARGUMENT_REGISTERS && has_integer_room {
-            return Some(
-                aggregate
-                    .scalars
-                    .iter()
-                    .map(|&(offset, ty)| Part { offset, ..self.scalar(ty, true) })
-                    .collect(),
-            );
+            return Some(self.fields(aggregate));
         }
         let is_pair = aggregate.size == 2 * WORD && aggregate.align > WORD;
         if is_pair && (!named || self.words as usize >= ARGUMENT_REGISTERS) {
@@ -180,6 +174,19 @@ impl Placer {
             2 => Some(smallvec![part(0), part(WORD)]),
             _ => None,
         }
+    }
+
+    /// A register for each scalar, in order of offset. A packed bit-field may be shorter than its type.
+    fn fields(&mut self, aggregate: &Aggregate) -> Parts {
+        let mut scalars = aggregate.scalars.clone();
+        scalars.sort_by_key(|&(offset, _)| offset);
+        let ends = scalars.iter().skip(1).map(|&(offset, _)| offset).chain([aggregate.size]);
+        let part = |(&(offset, ty), end): (&(u32, Type), u32)| Part {
+            offset,
+            bytes: ty.bytes().min(end.saturating_sub(offset)),
+            ..self.scalar(ty, true)
+        };
+        scalars.iter().zip(ends).map(part).collect()
     }
 
     fn next_word(&mut self) -> Place {

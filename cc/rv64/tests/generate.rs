@@ -47,3 +47,12 @@ fn a_small_struct_travels_in_the_registers_of_its_fields() {
     assert_eq!(passing("8 8"), "ld a0, 0(a0); tail g");
     assert_eq!(passing("24 8"), "tail g");
 }
+
+#[test]
+fn a_packed_bit_field_is_read_no_further_than_its_struct() {
+    let call = "call.void @g(%0) passing(aggregate(7 4 0:f32 4:i32))";
+    assert_eq!(
+        code(&format!("-> void {{\nb0(%0: i64):\n{call}\nreturn\n}}")),
+        "flw fa0, 0(a0); lhu a1, 4(a0); lb a0, 6(a0); slli a0, a0, 16; or a0, a1, a0; tail g"
+    );
+}

@@ -287,11 +287,12 @@ impl Selector<'_> {
     }
 }
 
-/// What moves a part to or from a slot of ours, which has room for a short last word in full.
+/// What moves a part to or from a slot of ours, which has room for a short part in full. What
+/// spills into the next part is overwritten by it.
 fn type_in_slot(part: Part) -> Type {
     if part.carrier().is_float() {
         part.carrier()
     } else {
-        Type::integer(part.bytes).unwrap_or(Type::I64)
+        Type::integer(part.bytes.next_power_of_two()).unwrap_or(Type::I64)
     }
 }
