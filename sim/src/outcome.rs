@@ -71,6 +71,7 @@ pub enum Cause {
     Misaligned(u32),
     WriteToRom(u32),
     StackOverflow(u32),
+    StackInHeap(u32),
     NoVector(&'static str),
     /// The program waits or spins, and no interrupt can come.
     Stuck,
@@ -139,6 +140,9 @@ impl fmt::Display for Cause {
             Cause::Misaligned(address) => write!(f, "misaligned access to {address:#06x}"),
             Cause::WriteToRom(address) => write!(f, "write to ROM address {address:#06x}"),
             Cause::StackOverflow(address) => write!(f, "stack overflow down to {address:#06x}"),
+            Cause::StackInHeap(address) => {
+                write!(f, "stack overflow into the heap, down to {address:#06x}")
+            }
             Cause::NoVector(name) => write!(f, "the board has no `{name}` vector"),
             Cause::Stuck => write!(f, "endless loop or wait that no interrupt can end"),
             Cause::CycleLimit(limit) => write!(f, "limit of {limit} cycles reached"),

@@ -1,6 +1,8 @@
 /* The free lists: giving blocks back, and finding one to use again. */
 #include "heap.h"
 
+struct block *__kiln_free_lists[LIST_COUNT];
+
 static void release(struct block *block)
 {
     size_t size = block_size(block);
@@ -12,8 +14,8 @@ static void release(struct block *block)
         unlink_block(block);
         size += before;
     }
-    if ((char *)after == __kiln_heap.top) {
-        __kiln_heap.top = (char *)block;
+    if ((char *)after == __kiln_heap_top) {
+        __kiln_heap_top = (char *)block;
         return;
     }
     if (after->tag & IS_FREE) {
@@ -52,7 +54,7 @@ void __kiln_trim_block(struct block *block, size_t size)
 
 struct block *__kiln_reuse_block(size_t size)
 {
-    for (struct block **list = list_for(size); list < __kiln_heap.lists + LIST_COUNT; list++) {
+    for (struct block **list = list_for(size); list < __kiln_free_lists + LIST_COUNT; list++) {
         for (struct block *block = *list; block; block = block->next) {
             if (block->tag < size)
                 continue;

@@ -1,8 +1,8 @@
 /*
  * The heap: blocks with boundary tags, so that freeing merges with both neighbours in constant
- * time. Blocks tile the memory from `__heap_start` up to `top`, and the rest is untouched.
+ * time. Blocks tile the memory from `__heap_start` up to the top, and the rest is untouched.
  *
- * Invariants: no two free blocks are neighbours; the block just under `top` is in use; each free
+ * Invariants: no two free blocks are neighbours; the block just under the top is in use; each free
  * block is in the list for its size and repeats that size in its last word.
  */
 #ifndef HEAP_H
@@ -32,10 +32,8 @@ typedef size_t __attribute__((__may_alias__)) size_word;
 #define LIST_COUNT 48
 #endif
 
-extern struct heap {
-    char *top;
-    struct block *lists[LIST_COUNT];
-} __kiln_heap;
+extern char *__kiln_heap_top;
+extern struct block *__kiln_free_lists[LIST_COUNT];
 
 /* Lists go up a granule at a time to 128 bytes, and by powers of two from there. */
 static inline struct block **list_for(size_t size)
@@ -47,7 +45,7 @@ static inline struct block **list_for(size_t size)
             list++;
         list += size < 128 ? size / GRANULE : 32;
     }
-    return &__kiln_heap.lists[list];
+    return &__kiln_free_lists[list];
 }
 
 static inline size_t block_size(const struct block *block)

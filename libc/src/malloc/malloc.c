@@ -7,14 +7,15 @@
 
 extern char __heap_start[], __heap_end[];
 
-struct heap __kiln_heap;
+/* The simulator reads it by name, to catch a stack that grows into the heap. */
+__attribute__((__used__)) char *__kiln_heap_top;
 
 /* Weak: a program that frees nothing needs no free lists. */
 struct block *__kiln_reuse_block(size_t size) __attribute__((__weak__));
 
 void *__kiln_grow_heap(size_t size)
 {
-    uintptr_t top = (uintptr_t)__kiln_heap.top;
+    uintptr_t top = (uintptr_t)__kiln_heap_top;
     uintptr_t end = (uintptr_t)__heap_end;
     uintptr_t stack = (uintptr_t)__builtin_frame_address(0);
 
@@ -26,7 +27,7 @@ void *__kiln_grow_heap(size_t size)
         end = stack - STACK_MARGIN;
     if (end < top || size > end - top)
         return NULL;
-    __kiln_heap.top = (char *)(top + size);
+    __kiln_heap_top = (char *)(top + size);
     return (void *)top;
 }
 

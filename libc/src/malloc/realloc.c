@@ -12,7 +12,7 @@ static bool extend(struct block *block, size_t size)
     if (size <= old_size)
         return true;
     size_t missing = size - old_size;
-    if ((char *)after == __kiln_heap.top) {
+    if ((char *)after == __kiln_heap_top) {
         if (!__kiln_grow_heap(missing))
             return false;
         block->tag += missing;

@@ -11,13 +11,15 @@ use kiln_image::board::RegionKind;
 
 use super::execute::Bus;
 use crate::devices::Devices;
-use crate::load::{dirty_byte, stack_extent};
+use crate::load::{dirty_byte, heap_pointer, stack_extent};
 use crate::machine::Observer;
 use crate::outcome::{Cause, Stop};
 
 const READ_TRAP: u8 = 1;
 const WRITE_TRAP: u8 = 2;
 const STACK_TRAP: u8 = 4;
+/// Beside `WRITE_TRAP`: the byte is RAM, and part of the pointer to the end of the heap.
+const HEAP_TRAP: u8 = 8;
 
 /// The padding lets a word be read at any address; it traps.
 const PADDED_SIZE: usize = 0x1_0002;
@@ -31,6 +33,9 @@ pub(super) struct Memory {
     /// The lowest address that the stack may reach, and the middle of its room.
     stack_floor: u16,
     stack_middle: u16,
+    /// The room that the stack and the heap share.
+    shared_room: Range<u32>,
+    heap_pointer: Option<u16>,
 }
 
 impl Memory {
@@ -41,6 +46,8 @@ impl Memory {
             traps: [READ_TRAP | WRITE_TRAP; PADDED_SIZE],
             stack_floor: 0,
             stack_middle: 0,
+            shared_room: stack_extent(image),
+            heap_pointer: None,
         });
         for region in &image.board.regions {
             let range = region.start as usize..region.end() as usize;
@@ -52,13 +59,31 @@ impl Memory {
             }
         }
         memory.guard_stack(stack_extent(image));
+        let pointer = heap_pointer(image).and_then(|address| u16::try_from(address).ok());
+        if let Some(pointer) = pointer.filter(|&at| !memory.word_traps(at, WRITE_TRAP)) {
+            memory.heap_pointer = Some(pointer);
+            memory.traps[pointer.into()..][..2].fill(WRITE_TRAP | HEAP_TRAP);
+        }
         memory
     }
 
     pub fn guard_stack(&mut self, room: Range<u32>) {
+        self.traps[usize::from(self.stack_floor)] &= !STACK_TRAP;
         self.stack_floor = room.start as u16;
         self.stack_middle = room.start.midpoint(room.end) as u16;
         self.traps[usize::from(self.stack_floor)] |= STACK_TRAP;
+    }
+
+    fn follow_heap(&mut self) {
+        let Range { start, end } = self.shared_room;
+        let heap_end = self.heap_pointer.map_or(0, |at| self.word(at.into()).into());
+        self.guard_stack(if (start..end).contains(&heap_end) { heap_end } else { start }..end);
+    }
+
+    fn overflow(&self, address: u16) -> Stop {
+        let has_heap =
+            self.heap_pointer.is_some() && self.shared_room.start < self.stack_floor.into();
+        (if has_heap { Cause::StackInHeap } else { Cause::StackOverflow })(address.into()).into()
     }
 
     pub fn map(&mut self, range: Range<usize>, kind: RegionKind) {
@@ -229,10 +254,14 @@ impl Bus for Careful<'_, '_> {
         if self.memory.traps(address, READ_TRAP) {
             return self.devices.write(address.into(), value.into(), self.now);
         }
-        if self.memory.traps(address, WRITE_TRAP) {
+        let moves_heap = self.memory.traps(address, HEAP_TRAP);
+        if self.memory.traps(address, WRITE_TRAP) && !moves_heap {
             return Err(Cause::WriteToRom(address.into()).into());
         }
         self.memory.load(address, &[value]);
+        if moves_heap {
+            self.memory.follow_heap();
+        }
         Ok(())
     }
 
@@ -244,7 +273,7 @@ impl Bus for Careful<'_, '_> {
 
     fn grow_stack(&mut self, address: u16) -> Result<(), Stop> {
         if self.memory.traps(address, STACK_TRAP) {
-            return Err(Cause::StackOverflow(address.into()).into());
+            return Err(self.memory.overflow(address));
         }
         self.observer.stack_reached(address.into());
         Ok(())
@@ -252,7 +281,7 @@ impl Bus for Careful<'_, '_> {
 
     fn move_stack(&mut self, from: u16, to: u16) -> Result<(), Stop> {
         if self.memory.frame_overflows(from, to) {
-            return Err(Cause::StackOverflow(to.into()).into());
+            return Err(self.memory.overflow(to));
         }
         self.observer.stack_reached(u32::from(to) + 1);
         Ok(())

@@ -9,6 +9,7 @@ use kiln_isa::psm3d::{
 
 use super::decode::{Kind, Slot};
 use crate::machine::Observer;
+use crate::outcome::Cause;
 
 /// Memory as an instruction sees it. An access says whether it goes through the data cache.
 pub(super) trait Bus {
@@ -18,7 +19,7 @@ pub(super) trait Bus {
     fn load<const SIZE: usize>(&mut self, address: u32) -> Result<(u32, bool), Self::Refusal>;
     fn store<const SIZE: usize>(&mut self, address: u32, value: u32)
     -> Result<bool, Self::Refusal>;
-    fn stack_overflow(&self, sp: u32) -> Self::Refusal;
+    fn fault(&self, cause: Cause) -> Self::Refusal;
     /// The refusal for [`Kind::Other`].
     fn unhandled(&self) -> Self::Refusal;
 }
@@ -99,24 +100,29 @@ const LINES: usize = (CACHE_BYTES / LINE_BYTES) as usize;
 const NO_LINE: u32 = 1;
 pub(super) const MULTIPLY_STALL: u32 = Op::Mul.info().cycles - 1;
 
+/// What the stack may not grow into.
+pub(super) struct StackGuard {
+    /// The end of the data.
+    pub floor: u32,
+    /// The highest address that data or the heap can reach.
+    pub safe_above: u32,
+    /// Where the library keeps the end of the heap.
+    pub heap_pointer: Option<u32>,
+}
+
 /// The rest of what instructions change.
 pub(super) struct Datapath {
     /// Longer than it need be, so that a byte indexes it without a check.
     pub registers: [u32; 256],
     /// The address of each line in the data cache. Its data is always that of memory.
     lines: [u32; LINES],
-    pub stack_floor: u32,
+    pub stack: StackGuard,
     pub counters: Counters,
 }
 
 impl Datapath {
-    pub fn new(stack_floor: u32) -> Self {
-        Self {
-            registers: [0; 256],
-            lines: [NO_LINE; LINES],
-            stack_floor,
-            counters: Counters::default(),
-        }
+    pub fn new(stack: StackGuard) -> Self {
+        Self { registers: [0; 256], lines: [NO_LINE; LINES], stack, counters: Counters::default() }
     }
 }
 
@@ -203,11 +209,20 @@ impl<B: Bus, O: Observer + ?Sized> Execution<'_, B, O> {
         Ok(slot.late_writes)
     }
 
-    /// A task's stack lies among the data, so only a move across the floor is an overflow.
+    /// A task's stack lies among the data or in the heap, so only a move across their end is an overflow.
     #[inline(always)]
     fn move_stack(&mut self, from: u32, to: u32) -> Result<&mut Pipeline, B::Refusal> {
-        if to <= self.datapath.stack_floor && from > self.datapath.stack_floor {
-            return Err(self.bus.stack_overflow(to));
+        let stack = &self.datapath.stack;
+        if to <= stack.safe_above && from > stack.floor {
+            std::hint::cold_path();
+            if let Some(pointer) = stack.heap_pointer
+                && (to.max(stack.floor)..from).contains(&self.bus.load::<4>(pointer)?.0)
+            {
+                return Err(self.bus.fault(Cause::StackInHeap(to)));
+            }
+            if to <= stack.floor {
+                return Err(self.bus.fault(Cause::StackOverflow(to)));
+            }
         }
         self.observer.stack_reached(to);
         Ok(self.pipeline)

@@ -122,7 +122,7 @@ impl Bus for Plain<'_> {
         Ok(true)
     }
 
-    fn stack_overflow(&self, _sp: u32) {}
+    fn fault(&self, _cause: Cause) {}
 
     fn unhandled(&self) {}
 }
@@ -163,8 +163,8 @@ impl Bus for Careful<'_, '_> {
         Ok(true)
     }
 
-    fn stack_overflow(&self, sp: u32) -> Stop {
-        Cause::StackOverflow(sp).into()
+    fn fault(&self, cause: Cause) -> Stop {
+        cause.into()
     }
 
     fn unhandled(&self) -> Stop {

@@ -16,13 +16,13 @@ use kiln_isa::psm3d::{
 };
 
 use crate::devices::{Devices, Lines};
-use crate::load::stack_extent;
+use crate::load::{heap_pointer, stack_extent};
 use crate::machine::{Attention, Machine, Observer};
 use crate::outcome::{Cause, PipelineStats, Stalls, Stats, Stop};
 use cache::InstructionCache;
 use decode::Kind;
 pub use decode::Revision;
-use execute::{Datapath, Execution, MULTIPLY_STALL, Pipeline};
+use execute::{Datapath, Execution, MULTIPLY_STALL, Pipeline, StackGuard};
 use memory::{Careful, Memory};
 
 pub(crate) struct Psm3d {
@@ -44,9 +44,14 @@ impl Psm3d {
         let mut pipeline = Pipeline::default();
         pipeline.pc = image.entry;
         pipeline.set_flags(0);
+        let (room, heap_pointer) = (stack_extent(image), heap_pointer(image));
+        let heap_limit =
+            heap_pointer.map_or(0, |_| room.end.saturating_sub(image.board.stack.size));
+        let stack =
+            StackGuard { floor: room.start, safe_above: heap_limit.max(room.start), heap_pointer };
         Self {
             pipeline,
-            datapath: Datapath::new(stack_extent(image).start),
+            datapath: Datapath::new(stack),
             cache: InstructionCache::new(revision),
             memory: Memory::new(image, dirty),
             unmasked: false,
@@ -239,7 +244,7 @@ impl Machine for Psm3d {
     }
 
     fn set_stack_floor(&mut self, floor: u32) {
-        self.datapath.stack_floor = floor;
+        self.datapath.stack = StackGuard { floor, safe_above: floor, heap_pointer: None };
     }
 
     fn idle_until(&mut self, cycle: u64) {
