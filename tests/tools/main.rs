@@ -4,12 +4,15 @@ mod assembler;
 mod boards;
 mod commands;
 mod compiler;
+mod docs;
 mod examples;
+mod heap;
 mod installation;
 mod interrupts;
 mod library;
 mod loops;
 mod pl0;
+mod replacements;
 mod simulator;
 
 use std::fs;
