@@ -63,7 +63,7 @@ pub fn run(function: &mut Function, context: &Context) -> bool {
 pub(super) struct Body<'a> {
     nest: &'a Nest,
     id: Loop,
-    /// The instructions that may write memory.
+    /// The instructions that may write memory. A volatile load is one: a handler may run there.
     pub writes: Vec<Value>,
     /// The instructions that are sure to run once the loop is entered, before anything that could end the program.
     certain: FxHashSet<Value>,
@@ -71,10 +71,8 @@ pub(super) struct Body<'a> {
 
 impl<'a> Body<'a> {
     pub fn new(function: &Function, nest: &'a Nest, id: Loop) -> Body<'a> {
-        let writes = nest
-            .instructions(function, id)
-            .filter(|&v| function.op(v).has_effect() && !matches!(function.op(v), Op::Load { .. }))
-            .collect();
+        let writes =
+            nest.instructions(function, id).filter(|&v| function.op(v).has_effect()).collect();
         let mut certain = FxHashSet::default();
         // In reverse postorder, whatever can come before a block in the first round has been seen by then.
         'blocks: for &block in &nest.loops[id].blocks {
