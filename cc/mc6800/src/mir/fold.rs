@@ -49,14 +49,13 @@ fn changes(op: &Op, memory: &Memory, aliasing: &dyn Aliasing) -> bool {
     if object.is_some_and(|object| aliasing.is_constant(object)) {
         return false;
     }
-    let private = matches!(object, Some(Base::Scratch | Base::Incoming));
     match op.as_call() {
         Some(call) if object == Some(Base::Incoming) => {
             matches!(call.target, Target::GrowStack | Target::ShrinkStack)
         }
         Some(call) => !call.pure || object == Some(Base::Scratch),
         // A volatile access is how a program hands memory over to a device or a handler.
-        None if op.is_volatile() && !private => true,
+        None if op.is_volatile() && !memory.is_private() => true,
         None => op
             .result
             .as_memory()

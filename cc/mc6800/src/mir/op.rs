@@ -67,6 +67,11 @@ impl Memory {
         }
     }
 
+    /// Whether no device and no handler can change the byte.
+    pub fn is_private(&self) -> bool {
+        matches!(self.object(), Some(Base::Scratch | Base::Incoming))
+    }
+
     /// The same access to the following byte.
     pub fn next(&self) -> Option<Memory> {
         let at = match self.at {

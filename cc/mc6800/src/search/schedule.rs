@@ -235,6 +235,13 @@ impl Effects {
         }
     }
 
+    fn touches_shared_memory(&self, aliasing: &dyn Aliasing) -> bool {
+        let may_change = |load: &Memory| {
+            !load.is_private() && !load.object().is_some_and(|object| aliasing.is_constant(object))
+        };
+        self.store.is_some() || self.loads.iter().any(may_change)
+    }
+
     fn conflict(&self, other: &Effects, aliasing: &dyn Aliasing) -> bool {
         let disturbs = |writer: &Effects, user: &Effects| {
             let overlaps = |store: Memory| {
@@ -243,8 +250,8 @@ impl Effects {
             };
             writer.writes.iter().any(|cell| user.reads.contains(cell) || user.writes.contains(cell))
                 || writer.store.is_some_and(overlaps)
-                // A store to a device may start it reading or writing ordinary memory.
-                || (writer.volatile && (user.volatile || user.store.is_some()))
+                // A volatile access is how a program hands memory over to a device or a handler.
+                || (writer.volatile && (user.volatile || user.touches_shared_memory(aliasing)))
         };
         self.barrier
             || other.barrier
