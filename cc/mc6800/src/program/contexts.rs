@@ -162,9 +162,24 @@ fn leaks_pointers(module: &Module) -> bool {
             }
             function.op(address)
         };
+        let is_absolute = |address| matches!(origin(address), Op::Const(_));
+        let is_code = |value| match function.op(value) {
+            Op::Symbol(symbol, _) => module.functions.contains_key(symbol),
+            _ => false,
+        };
+        let copies = |call| {
+            let callee = function.direct_callee(call).map(|callee| module.symbols[callee].name());
+            matches!(callee, Some("memcpy" | "memmove"))
+        };
         function.instructions().any(|(_, value)| match function.op(value) {
             Op::Asm(asm) => !asm.inputs.is_empty() || asm.template.contains('_'),
-            Op::Call(call) => matches!(origin(call.callee), Op::Const(_)),
+            Op::Call(call) if copies(call) => {
+                call.arguments.first().copied().is_some_and(is_absolute)
+            }
+            Op::Call(call) => is_absolute(call.callee),
+            &Op::Copy { to, .. } => is_absolute(to),
+            // An address that is taken apart may be stored a byte at a time.
+            &Op::Unary { value, .. } => is_code(value),
             &Op::Store { address, value, access } => {
                 let reaches_outside = match origin(address) {
                     Op::Const(_) => true,

@@ -136,3 +136,29 @@ fn bad_assembly_operands_are_errors() {
         "the constraint \"r\" does not suit an operand of 4 bytes"
     );
 }
+
+#[test]
+fn a_plain_load_stays_on_its_side_of_a_volatile_access() {
+    let source = "volatile char ack; char data;
+        char take(char a) { char x = data + 3; ack = a; return x ^ 5; }";
+    let assembly = generate(source, &machine::options(Level::O2, false)).unwrap();
+    let position = |name| body(&assembly, "_take").iter().position(|line| line.contains(name));
+    assert!(position("_data").unwrap() < position("_ack").unwrap(), "{assembly}");
+}
+
+#[test]
+fn a_function_whose_address_reaches_a_monitor_is_reentrant() {
+    for install in [
+        "*(void (**)(void))0xA000 = hook;",
+        "*(struct hooks *)0xA000 = hooks;",
+        "__builtin_memcpy((void *)0xA000, &hooks, n);",
+        "*(char *)0xA000 = (unsigned)hook >> 8; *(char *)0xA001 = (unsigned)hook;",
+    ] {
+        let assembly = whole(&format!(
+            "volatile int n; void hook(void) {{ n = n * n; }}
+            const struct hooks {{ void (*each[3])(void); }} hooks = {{ hook, hook, hook }};
+            int main(void) {{ {install} }}"
+        ));
+        assert!(!uses_static_temporaries(&body(&assembly, "_hook")), "{install}\n{assembly}");
+    }
+}
