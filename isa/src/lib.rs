@@ -31,6 +31,14 @@ impl Arch {
         matches!(self, Arch::Mc6800)
     }
 
+    /// What a C name starts with in assembly.
+    pub const fn c_prefix(self) -> &'static str {
+        match self {
+            Arch::Psm3d => "",
+            Arch::Mc6800 => "_",
+        }
+    }
+
     /// The width of an address, in bytes.
     pub const fn address_bytes(self) -> u32 {
         match self {
