@@ -12,6 +12,7 @@
 //! A wrapper round `vprintf` hides its formats. For that case [`drop_unused_float`] looks at the
 //! whole program instead.
 
+use crate::ipo::calls::direct_call;
 use crate::runner::{Outcome, Runner};
 use crate::{constant_data, library};
 use kiln_ir::analysis::CallGraph;
@@ -147,11 +148,9 @@ fn add_aliases(symbols: &mut Symbols, entry: &Entry, symbol: Symbol) {
 }
 
 fn redirect_calls(function: &mut Function, symbols: &mut Symbols, entry: &Entry, callee: Symbol) {
-    let choice = |(_, value)| match function.op(value) {
-        Op::Call(call) if function.direct_callee(call) == Some(callee) => {
-            Some((value, engine_for_call(function, symbols, entry, call)?))
-        }
-        _ => None,
+    let choice = |(_, value)| {
+        let (call, _) = direct_call(function, value).filter(|&(_, called)| called == callee)?;
+        Some((value, engine_for_call(function, symbols, entry, call)?))
     };
     let choices: Vec<(Value, Engine)> = function.instructions().filter_map(choice).collect();
     for (value, engine) in choices {
@@ -201,7 +200,9 @@ pub fn drop_unused_float(module: &mut Module, _: &mut Runner) -> Outcome {
         return Ok(());
     }
     for function in module.functions.values_mut() {
-        let converts = |&(_, value): &(Block, Value)| matches!(function.op(value), Op::Call(call) if function.direct_callee(call) == Some(converter));
+        let converts = |&(_, value): &(Block, Value)| {
+            direct_call(function, value).is_some_and(|(_, callee)| callee == converter)
+        };
         for (block, call) in function.instructions().filter(converts).collect::<Vec<_>>() {
             function.blocks[block].instructions.retain(|&value| value != call);
         }

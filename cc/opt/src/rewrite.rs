@@ -106,6 +106,15 @@ pub fn map_constants(function: &mut Function, map: impl Fn(&Op) -> Option<Op>) {
     function.map_uses(|value| mapped[value]);
 }
 
+/// Readies `kept` to replace an equal instruction: it may promise not to wrap only if both do.
+pub fn stand_in_for(function: &mut Function, kept: Value, twin: Value) {
+    if let Op::Binary { no_wrap: false, .. } = function.op(twin)
+        && let Op::Binary { no_wrap, .. } = function.op_mut(kept)
+    {
+        *no_wrap = false;
+    }
+}
+
 /// Truncates or zero-extends the arguments that a block passes to the types of their parameters.
 pub fn fit_arguments(function: &mut Function, block: Block) {
     let mut terminator = std::mem::take(&mut function.blocks[block].terminator);

@@ -28,7 +28,10 @@ pub fn run(function: &mut Function, context: &Context) -> bool {
             let holds = |ty: &Type| *ty >= context.target.word() && count.most_passes <= ty.mask();
             let ty =
                 Type::INTEGERS.into_iter().find(holds).expect("the widest type holds any count");
-            let is_equality = matches!(function.op(count.compare), Op::Compare { condition, .. } if condition.is_equality());
+            let is_equality = match function.op(count.compare) {
+                Op::Compare { condition, .. } => condition.is_equality(),
+                _ => false,
+            };
             let stepped = stepped_value(function, study, id, counter)
                 .filter(|_| count.tester == study.nest.latch(id));
             let tests_old_value = count.tested == counter && stepped.is_some();

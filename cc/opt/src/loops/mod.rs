@@ -3,7 +3,9 @@
 //! | Module | Job |
 //! |---|---|
 //! | `nest` | Gives every loop a preheader, one latch and exit blocks of its own |
-//! | `linear`, `family`, `count` | Values as sums; induction variables; how many rounds a loop makes |
+//! | `linear`, `sums` | Integers as sums of scaled terms |
+//! | `family`, `count` | Induction variables; how many rounds a loop makes |
+//! | `study` | Hands a pass the nest and the sums together |
 //! | the others | One pass each |
 
 mod count;
@@ -18,5 +20,6 @@ pub mod rotate;
 pub mod rounds;
 pub mod stride;
 mod study;
+mod sums;
 pub mod unroll;
 pub mod vectorize;

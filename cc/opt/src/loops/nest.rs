@@ -4,6 +4,7 @@
 //! the header; and exit blocks that take no parameters and that only one block leads to.
 
 use crate::context::Context;
+use crate::ipo::calls::direct_call;
 use crate::scalar::cfg::tidy;
 use kiln_ir::analysis::{Cfg, Dominators, Loops, defining_blocks};
 use kiln_ir::{Block, Edge, Function, IdVec, Loop, Op, Terminator, Value};
@@ -36,6 +37,11 @@ pub fn with_nest(function: &mut Function, pass: impl FnOnce(&mut Function, &Nest
     let changed = pass(function, &nest);
     tidy(function);
     changed
+}
+
+/// How many variables a pass may add to one loop.
+pub fn room_for_variables(context: &Context) -> usize {
+    context.target.registers().max(8) as usize / 2
 }
 
 impl Nest {
@@ -133,7 +139,9 @@ impl Nest {
 
     /// Whether a new value would have to be saved round a call of the function to itself, for lack of registers.
     pub fn recurses(&self, function: &Function, id: Loop, context: &Context) -> bool {
-        let calls_itself = |value| matches!(function.op(value), Op::Call(call) if function.direct_callee(call) == Some(context.symbol));
+        let calls_itself = |value| {
+            direct_call(function, value).is_some_and(|(_, callee)| callee == context.symbol)
+        };
         context.is_short_of_registers() && self.instructions(function, id).any(calls_itself)
     }
 

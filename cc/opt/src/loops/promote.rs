@@ -5,7 +5,7 @@
 //! a handler. Otherwise the stores stay and only the loads go.
 
 use super::hoist::{Body, MOST_WRITES};
-use super::nest::{Nest, with_nest};
+use super::nest::{Nest, room_for_variables, with_nest};
 use crate::analysis::{Aliases, Anchor, Location, is_volatile};
 use crate::context::Context;
 use crate::scalar::ssa;
@@ -30,8 +30,7 @@ pub fn run(function: &mut Function, context: &Context) -> bool {
             let variables = find_variables(function, nest, id, &aliases, context).into_iter();
             let fresh = variables
                 .filter(|variable| variable.accesses.iter().all(|access| !taken.contains(access)));
-            let fresh: Vec<Variable> =
-                fresh.take(context.target.registers().max(8) as usize / 2).collect();
+            let fresh: Vec<Variable> = fresh.take(room_for_variables(context)).collect();
             taken.extend(fresh.iter().flat_map(|variable| variable.accesses.iter().copied()));
             chosen.extend(fresh.into_iter().map(|variable| (id, variable)));
         }
@@ -172,16 +171,10 @@ fn promote(function: &mut Function, nest: &Nest, id: Loop, variable: &Variable) 
             Op::Store { value, .. } if !variable.stores_at_exits => {
                 let copy = Op::Store { address: slot, value: *value, access };
                 let copy = function.create(Type::Void, copy);
-                let instructions = &mut function.blocks
-                    [nest.home(instruction).expect("it is in the loop")]
-                .instructions;
-                instructions.insert(
-                    instructions
-                        .iter()
-                        .position(|&other| other == instruction)
-                        .expect("it is there"),
-                    copy,
-                );
+                let block = nest.home(instruction).expect("it is in the loop");
+                let instructions = &mut function.blocks[block].instructions;
+                let position = instructions.iter().position(|&other| other == instruction);
+                instructions.insert(position.expect("it is in its block"), copy);
             }
             Op::Load { address, .. } | Op::Store { address, .. } => *address = slot,
             _ => unreachable!("an access is a load or a store"),

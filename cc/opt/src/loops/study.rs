@@ -1,7 +1,8 @@
 //! All that the passes on induction variables know of a function.
 
-use super::linear::{Atom, Linear, Sums, Term};
+use super::linear::{Atom, Linear, Term};
 use super::nest::{Nest, with_nest};
+use super::sums::Sums;
 use crate::analysis::Ranges;
 use crate::context::Context;
 use kiln_ir::{Function, Loop};

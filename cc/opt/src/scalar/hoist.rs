@@ -2,6 +2,7 @@
 
 use super::cfg::edge_counts;
 use crate::context::Context;
+use crate::rewrite::stand_in_for;
 use kiln_ir::{Block, Function, Op, Substitution, Terminator, Value};
 
 /// How far into each arm to look.
@@ -23,11 +24,7 @@ pub fn run(function: &mut Function, _: &Context) -> bool {
             let [kept, twin] =
                 [0, 1].map(|i| function.blocks[arms[i]].instructions.remove(indices[i]));
             function.blocks[block].instructions.push(kept);
-            if let Op::Binary { no_wrap: false, .. } = function.op(twin)
-                && let Op::Binary { no_wrap, .. } = function.op_mut(kept)
-            {
-                *no_wrap = false;
-            }
+            stand_in_for(function, kept, twin);
             substitution.insert(twin, kept);
         }
     }

@@ -6,7 +6,7 @@
 use super::cfg::edge_counts;
 use crate::analysis::Arguments;
 use crate::context::Context;
-use crate::rewrite::{Rewriter, Verdict};
+use crate::rewrite::{Rewriter, Verdict, stand_in_for};
 use kiln_ir::analysis::{Cfg, Dominators};
 use kiln_ir::{Block, Condition, Function, Op, Substitution, Terminator, Type, Value};
 use rustc_hash::FxHashMap;
@@ -106,11 +106,7 @@ impl Table<'_> {
         if first == value {
             return Verdict::Keep;
         }
-        if let Op::Binary { no_wrap: false, .. } = function.op(value)
-            && let Op::Binary { no_wrap, .. } = function.op_mut(first)
-        {
-            *no_wrap = false;
-        }
+        stand_in_for(function, first, value);
         Verdict::Replace(first)
     }
 

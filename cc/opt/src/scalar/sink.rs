@@ -8,6 +8,9 @@ use crate::context::Context;
 use kiln_ir::analysis::{Cfg, Dominators, Loops};
 use kiln_ir::{Block, Function, IdVec, Op, Value};
 
+/// How far above its uses a place for an instruction is looked for.
+const MOST_STEPS: usize = 8;
+
 pub fn run(function: &mut Function, _: &Context) -> bool {
     let cfg = Cfg::new(function);
     let dominators = Dominators::new(&cfg);
@@ -62,6 +65,3 @@ pub fn run(function: &mut Function, _: &Context) -> bool {
     }
     arrivals.values().any(|values| !values.is_empty())
 }
-
-/// How far above its uses a place for an instruction is looked for.
-const MOST_STEPS: usize = 8;

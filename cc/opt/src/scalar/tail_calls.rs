@@ -6,6 +6,7 @@
 use super::{dead_code, simplify};
 use crate::analysis::Aliases;
 use crate::context::Context;
+use crate::ipo::calls::direct_call;
 use kiln_ir::analysis::{Cfg, use_counts};
 use kiln_ir::{BinaryOp, Block, Function, IdVec, Linkage, Op, Terminator, Value};
 
@@ -61,7 +62,7 @@ fn hoist_returns(function: &mut Function) -> bool {
 }
 
 fn calls_itself(function: &Function, context: &Context, value: Value) -> bool {
-    matches!(function.op(value), Op::Call(call) if function.direct_callee(call) == Some(context.symbol))
+    direct_call(function, value).is_some_and(|(_, callee)| callee == context.symbol)
         && function.call_matches(value, function)
         && matches!(context.symbols[context.symbol].linkage, Linkage::Local | Linkage::Exported)
 }

@@ -3,7 +3,8 @@
 //! It only adds parameters and instructions and points uses at them. The old variables stay right, and
 //! go as dead code if nothing reads them any more.
 
-use super::choose::{Group, Plan, Remedy};
+use super::choose::{Group, Plan};
+use super::remedy::Remedy;
 use super::uses::Use;
 use crate::loops::count::Count;
 use crate::loops::linear::Linear;

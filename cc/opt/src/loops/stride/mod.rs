@@ -5,16 +5,19 @@
 //!     sum += a[i] + a[i + 1];         sum += p[0] + p[1];
 //! ```
 //!
-//! `uses` sorts the uses of a family into groups that differ only by a constant. `choose` prices
-//! three ways with each family: to leave it, to give some groups a variable, or to give them all one
-//! and do without the family. `apply` makes the change.
+//! `uses` sorts the uses of a family into groups that differ only by a constant. `choose` weighs
+//! three ways with each family, by `costs`: to leave it, to give some groups a variable, or to give them
+//! all one and do without the family, for which every other use needs a `remedy`. `apply` makes the change.
 
 mod apply;
 mod choose;
+mod costs;
+mod remedy;
 mod uses;
 
 use super::family::Family;
 use super::linear::Atom;
+use super::nest::room_for_variables;
 use super::study::{Study, with_study};
 use crate::context::Context;
 use crate::scalar::{dead_code, numbering, simplify};
@@ -56,7 +59,7 @@ fn sweep(function: &mut Function, study: &Study, waiting: &mut bool) -> bool {
         let before = plans.len();
         if !blocked[id] && !families[id].is_empty() && !nest.recurses(function, id, study.context) {
             let all_uses = uses::moving_uses(function, study, id, &outside[id]);
-            let mut room = study.context.target.registers().max(8) as usize / 2;
+            let mut room = room_for_variables(study.context);
             for family in &families[id] {
                 let uses = uses::of_family(function, family, &all_uses);
                 // A variable that an outer loop steps too is better reduced there, once for both.
