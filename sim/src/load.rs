@@ -3,7 +3,6 @@
 use std::ops::Range;
 
 use kiln_image::{Error, Image, Result};
-use kiln_isa::Arch;
 
 /// The most memory that a simulated board may have.
 const MOST_MEMORY: u64 = 1 << 30;
@@ -62,8 +61,9 @@ pub(crate) fn stack_extent(image: &Image) -> Range<u32> {
 /// The address of the library's pointer to the end of the heap, which is the stack's floor once there
 /// is a heap.
 pub(crate) fn heap_pointer(image: &Image) -> Option<u32> {
-    let prefix = if image.arch() == Arch::Mc6800 { "_" } else { "" };
-    image.symbol(&format!("{prefix}__kiln_heap_top")).map(|symbol| symbol.address)
+    image
+        .symbol(&format!("{}__kiln_heap_top", image.arch().c_prefix()))
+        .map(|symbol| symbol.address)
 }
 
 /// A ROM file does not say where its variables are, but start-up has written them by the time of its

@@ -30,10 +30,7 @@ impl Place {
 /// A symbol's name without the underscore that C names gain on the MC6800. Names that begin with two
 /// are left alone, as the runtime's are written that way in assembly.
 pub(crate) fn source_name(arch: Arch, name: &str) -> &str {
-    match name.strip_prefix('_') {
-        Some(rest) if arch == Arch::Mc6800 && !rest.starts_with('_') => rest,
-        _ => name,
-    }
+    name.strip_prefix(arch.c_prefix()).filter(|rest| !rest.starts_with('_')).unwrap_or(name)
 }
 
 impl fmt::Display for Place {

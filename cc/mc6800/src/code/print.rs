@@ -2,6 +2,7 @@
 
 use kiln_ir::emit::{Directives, Emitter, location};
 use kiln_ir::{Line, Symbol, emit_line};
+use kiln_isa::Arch;
 use kiln_isa::mc6800::Op;
 
 use super::storage::Storage;
@@ -25,7 +26,7 @@ impl<'a> Printer<'a> {
         let emitter = Emitter {
             module: &program.module,
             directives: Directives::KILN,
-            prefix: "_",
+            prefix: Arch::Mc6800.c_prefix(),
             is_reserved: |_| false,
         };
         let mut out = String::new();
@@ -204,7 +205,9 @@ impl<'a> Printer<'a> {
         }
         for group in &self.program.objects.groups {
             group.iter().for_each(|&symbol| self.datum(symbol, storage));
-            group.iter().take(1).for_each(|_| emit_line!(self.out, "\t.samepage"));
+            if !group.is_empty() {
+                emit_line!(self.out, "\t.samepage");
+            }
         }
         let scope = self.program.scope;
         let is_own =

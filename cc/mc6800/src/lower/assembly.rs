@@ -197,13 +197,8 @@ fn parse(template: &str, operands: usize, unique: &str) -> Result<Vec<Piece>, St
             Some('=') => (text(unique), 1),
             Some('0'..='9') => {
                 let index = after[..digits].parse().ok().filter(|&index| index < operands);
-                (
-                    Piece::Operand(
-                        index
-                            .ok_or_else(|| format!("there is no operand %{}", &after[..digits]))?,
-                    ),
-                    digits,
-                )
+                let missing = || format!("there is no operand %{}", &after[..digits]);
+                (Piece::Operand(index.ok_or_else(missing)?), digits)
             }
             _ => (text("%"), 0),
         };

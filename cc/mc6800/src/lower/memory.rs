@@ -70,14 +70,9 @@ impl Lowering<'_> {
         };
         for (offset, size) in pieces {
             let bytes = self.load(from, offset, size, false);
-            self.out.words.extend(
-                bytes
-                    .iter()
-                    .rev()
-                    .filter_map(|byte| byte.as_cell())
-                    .collect::<Vec<_>>()
-                    .first_chunk(),
-            );
+            if let [Byte::Cell(low), Byte::Cell(high)] = bytes[..] {
+                self.out.words.push([high, low]);
+            }
             self.store(to, offset, &bytes, false);
         }
     }

@@ -8,6 +8,7 @@ mod arithmetic;
 mod assembly;
 mod bytes;
 mod calls;
+mod comparisons;
 mod control;
 mod memory;
 mod routines;
@@ -64,7 +65,7 @@ struct Lowering<'a> {
     /// The block of the IR that is being lowered.
     source: kiln_ir::Block,
     /// Each comparison as the machine would test it, and whether the answer is the opposite.
-    comparisons: FxHashMap<Value, (control::Comparison, bool)>,
+    comparisons: FxHashMap<Value, (comparisons::Comparison, bool)>,
     /// Results that the current block of the IR has already computed.
     sums: FxHashMap<[Byte; 2], Byte>,
     divisions: FxHashMap<(bool, Value, Value), [Bytes; 2]>,

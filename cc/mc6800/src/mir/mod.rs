@@ -15,11 +15,13 @@ mod expand;
 mod flow;
 mod fold;
 mod op;
+mod operand;
 mod pair;
 mod simplify;
 
 pub use call::*;
 pub use op::*;
+pub use operand::*;
 
 use crate::address::{Address, Base, Imm};
 use crate::liveness::{Liveness, Summary};

@@ -9,8 +9,8 @@ use rustc_hash::FxHashMap;
 
 use super::machine::Machine;
 use super::schedule::{Progress, Schedule, WINDOW};
-use super::sequences::{Step, Way, ways};
 use super::state::State;
+use super::ways::{Step, Way, ways};
 use crate::code::{Inst, Prices};
 use crate::mir::{Cell, Function, Kind, Location, Op};
 

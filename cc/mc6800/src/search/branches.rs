@@ -3,8 +3,8 @@
 use kiln_isa::mc6800::Op::{self as Mnemonic, *};
 
 use super::machine::Machine;
-use super::sequences::{Step, Unit, Way};
 use super::state::{A, B, Flags, Index};
+use super::ways::{Step, Unit, Way};
 use crate::address::Address;
 use crate::code::{Arg, Inst};
 use crate::mir::{Byte, Kind, Operand, Test, Word};

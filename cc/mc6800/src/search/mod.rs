@@ -13,6 +13,7 @@ mod pbqp;
 mod schedule;
 mod sequences;
 mod state;
+mod ways;
 mod words;
 
 use kiln_isa::mc6800::Op as Mnemonic;

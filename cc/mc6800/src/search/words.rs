@@ -3,8 +3,8 @@
 use kiln_isa::mc6800::Op::*;
 
 use super::machine::Machine;
-use super::sequences::{Finish, Unit, Way};
 use super::state::{A, B, Flags, Held, Index};
+use super::ways::{Finish, Unit, Way};
 use crate::address::Address;
 use crate::code::{Arg, Inst};
 use crate::mir::{Cell, Function, Kind, Location, Memory, Op, Operand, Word};
