@@ -1,11 +1,12 @@
-//! RVV instructions for a kernel's nodes.
+//! RVV instructions for a kernel's nodes: their operands, the accesses, and the step to the next batch.
 
+use super::arithmetic::mnemonic;
 use super::{Argument, Instruction, Program, Scalar, Vector};
-use kiln_ir::vector::{Kernel, Lanes, Node, NodeId, Operation, Progression};
-use kiln_ir::{BinaryOp, Condition, Function, Type, UnaryOp, Value};
+use kiln_ir::vector::{Kernel, Lanes, Node, NodeId, Progression};
+use kiln_ir::{Function, Type, Value};
 
-const TOWARD_ZERO: i64 = 1;
-const SMALL: std::ops::Range<i64> = -16..16;
+/// The numbers that an instruction can hold.
+pub const SMALL: std::ops::Range<i64> = -16..16;
 
 /// Also gives the outputs that hold the rounds still to go and the length of a batch.
 pub fn lower(function: &Function, kernel: &Kernel) -> (Program, Scalar, Scalar) {
@@ -30,64 +31,39 @@ pub fn lower(function: &Function, kernel: &Kernel) -> (Program, Scalar, Scalar) 
     (lowering.program, remaining, batch)
 }
 
-struct Lowering<'a> {
-    function: &'a Function,
-    nodes: &'a [Node],
-    program: Program,
+pub struct Lowering<'a> {
+    pub function: &'a Function,
+    pub nodes: &'a [Node],
+    pub program: Program,
     /// By node. A splat has none, and is made wherever an instruction cannot take its scalar.
     vectors: Vec<Option<Vector>>,
     /// The registers that follow each progression from batch to batch.
     cursors: Vec<(Progression, Scalar)>,
-    results: usize,
-}
-
-/// The mnemonic, and whether there is a form with a small number on the right.
-fn mnemonic(operation: Operation) -> (&'static str, bool) {
-    match operation {
-        Operation::Minimum { signed } => (if signed { "min" } else { "minu" }, false),
-        Operation::Maximum { signed } => (if signed { "max" } else { "maxu" }, false),
-        Operation::Plain(op) => match op {
-            BinaryOp::Add => ("add", true),
-            BinaryOp::Sub => ("sub", false),
-            BinaryOp::Mul => ("mul", false),
-            BinaryOp::SDiv => ("div", false),
-            BinaryOp::UDiv => ("divu", false),
-            BinaryOp::SRem => ("rem", false),
-            BinaryOp::URem => ("remu", false),
-            BinaryOp::And => ("and", true),
-            BinaryOp::Or => ("or", true),
-            BinaryOp::Xor => ("xor", true),
-            BinaryOp::Shl => ("sll", true),
-            BinaryOp::Shr => ("srl", true),
-            BinaryOp::Sar => ("sra", true),
-            BinaryOp::FAdd => ("fadd", false),
-            BinaryOp::FSub => ("fsub", false),
-            BinaryOp::FMul => ("fmul", false),
-            BinaryOp::FDiv => ("fdiv", false),
-        },
-    }
+    /// How many outputs the reductions have filled.
+    pub results: usize,
 }
 
 impl Lowering<'_> {
-    fn new_vector(&mut self, ty_bits: u32) -> Vector {
-        self.program.vectors.push(ty_bits);
-        self.program.vectors.len() - 1
-    }
-
-    fn push(&mut self, mnemonic: impl Into<String>, width: Option<u32>, arguments: &[Argument]) {
+    pub(super) fn push(
+        &mut self,
+        mnemonic: impl Into<String>,
+        width: Option<u32>,
+        arguments: &[Argument],
+    ) {
         let (mnemonic, arguments) = (mnemonic.into(), arguments.to_vec());
         self.program.body.push(Instruction { mnemonic, width, defines: None, arguments });
     }
 
     /// Appends an instruction that makes a vector of elements of `bits`.
-    fn define(
+    pub(super) fn define(
         &mut self,
         mnemonic: impl Into<String>,
         width: Option<u32>,
         bits: u32,
         operands: &[Argument],
     ) -> Vector {
-        let result = self.new_vector(bits);
+        let result = self.program.vectors.len();
+        self.program.vectors.push(bits);
         let arguments = [&[Argument::Vector(result)], operands].concat();
         self.program.body.push(Instruction {
             mnemonic: mnemonic.into(),
@@ -98,7 +74,7 @@ impl Lowering<'_> {
         result
     }
 
-    fn input(&mut self, value: Value) -> Argument {
+    pub(super) fn input(&mut self, value: Value) -> Argument {
         let inputs = &mut self.program.inputs;
         let index = inputs.iter().position(|&known| known == value).unwrap_or_else(|| {
             inputs.push(value);
@@ -116,7 +92,7 @@ impl Lowering<'_> {
         Scalar::Output(self.program.outputs.len() - 1)
     }
 
-    fn as_splat(&self, id: NodeId) -> Option<Value> {
+    pub(super) fn as_splat(&self, id: NodeId) -> Option<Value> {
         if let Lanes::Splat(value) = self.nodes[id].lanes { Some(value) } else { None }
     }
 
@@ -129,20 +105,24 @@ impl Lowering<'_> {
         }
     }
 
-    fn operand(&mut self, id: NodeId, numbers: std::ops::Range<i64>) -> (char, Argument) {
+    pub(super) fn operand(
+        &mut self,
+        id: NodeId,
+        numbers: std::ops::Range<i64>,
+    ) -> (char, Argument) {
         match self.as_splat(id) {
             Some(value) => self.scalar(value, numbers),
             None => ('v', self.vector(id)),
         }
     }
 
-    fn splat(&mut self, value: Value, bits: u32) -> Vector {
+    pub(super) fn splat(&mut self, value: Value, bits: u32) -> Vector {
         let (form, scalar) = self.scalar(value, SMALL);
         let float = if form == 'f' { "f" } else { "" };
         self.define(format!("v{float}mv.v.{form}"), Some(bits), bits, &[scalar])
     }
 
-    fn vector(&mut self, id: NodeId) -> Argument {
+    pub(super) fn vector(&mut self, id: NodeId) -> Argument {
         Argument::Vector(match self.as_splat(id) {
             Some(value) => self.splat(value, self.nodes[id].ty.bits()),
             None => self.made(id),
@@ -213,162 +193,6 @@ impl Lowering<'_> {
         arguments.extend(is_strided.then(|| self.input(addresses.step)));
         arguments.extend(mask.map(|mask| Argument::Mask(self.made(mask))));
         (format!("{}e{}.v", if is_strided { "s" } else { "" }, ty.bits()), arguments)
-    }
-
-    fn binary(&mut self, operation: Operation, left: NodeId, right: NodeId, bits: u32) -> Vector {
-        let (name, has_number_form) = mnemonic(operation);
-        let op = if let Operation::Plain(op) = operation { Some(op) } else { None };
-        // Only the right operand can be a scalar.
-        let reversed = match op {
-            Some(BinaryOp::Sub) => Some("rsub"),
-            Some(BinaryOp::FSub) => Some("frsub"),
-            Some(BinaryOp::FDiv) => Some("frdiv"),
-            _ => op.is_none_or(BinaryOp::is_commutative).then_some(name),
-        };
-        let (name, left, right) = match reversed.filter(|_| self.as_splat(left).is_some()) {
-            Some(reversed) => (reversed, right, left),
-            None => (name, left, right),
-        };
-        let numbers = match op {
-            Some(op) if op.is_shift() => 0..32,
-            _ if has_number_form || name == "rsub" => SMALL,
-            _ => 0..0,
-        };
-        let (left, (form, right)) = (self.vector(left), self.operand(right, numbers));
-        self.define(format!("v{name}.v{form}"), Some(bits), bits, &[left, right])
-    }
-
-    fn compare(&mut self, condition: Condition, left: NodeId, right: NodeId) -> Vector {
-        use Condition::*;
-        let bits = self.nodes[left].ty.bits();
-        // With a scalar, every order but an integer's "at least" exists; between vectors, only the lesser ones.
-        let takes_scalar =
-            |condition, id| self.as_splat(id).is_some() && !matches!(condition, SGe | UGe);
-        let (swaps, with_scalar) =
-            match (takes_scalar(condition, right), takes_scalar(condition.swapped(), left)) {
-                (true, _) => (false, true),
-                (_, true) => (true, true),
-                _ => (matches!(condition, SGt | SGe | UGt | UGe | FGt | FGe), false),
-            };
-        let (condition, left, right) =
-            if swaps { (condition.swapped(), right, left) } else { (condition, left, right) };
-        let name = match condition {
-            Eq | Ne => format!("s{condition}"),
-            ULt | ULe | UGt | UGe => format!("s{}u", &condition.to_string()[1..]),
-            _ => condition.to_string(),
-        };
-        let left = self.vector(left);
-        let numbers = if matches!(condition, SLt | ULt) { 0..0 } else { SMALL };
-        let (form, right) =
-            if with_scalar { self.operand(right, numbers) } else { ('v', self.vector(right)) };
-        self.define(format!("vm{name}.v{form}"), Some(bits), 1, &[left, right])
-    }
-
-    fn unary(&mut self, op: UnaryOp, operand: NodeId, bits: u32) -> Vector {
-        let (from, mut source) = (self.nodes[operand].ty.bits(), self.vector(operand));
-        let conversion = match op {
-            UnaryOp::Truncate => {
-                for half in [32, 16].into_iter().filter(|&half| bits < half && half < from) {
-                    source =
-                        Argument::Vector(self.define("vncvt.x.x.w", Some(half), half, &[source]));
-                }
-                return self.define("vncvt.x.x.w", Some(bits), bits, &[source]);
-            }
-            UnaryOp::ZeroExtend | UnaryOp::SignExtend => {
-                return self.define(
-                    format!("v{op}.vf{}", bits / from),
-                    Some(bits),
-                    bits,
-                    &[source],
-                );
-            }
-            UnaryOp::Bitcast => return self.define("vmv.v.v", Some(bits), bits, &[source]),
-            UnaryOp::FloatNegate => return self.define("vfneg.v", Some(bits), bits, &[source]),
-            UnaryOp::SignedToFloat => "f.x",
-            UnaryOp::UnsignedToFloat => "f.xu",
-            UnaryOp::FloatToSigned => "x.f",
-            UnaryOp::FloatToUnsigned => "xu.f",
-            UnaryOp::FloatResize => "f.f",
-        };
-        let mnemonic = match (from, bits) {
-            (32, 32) | (64, 64) => format!("vfcvt.{conversion}.v"),
-            (32, 64) => format!("vfwcvt.{conversion}.v"),
-            _ => format!("vfncvt.{conversion}.w"),
-        };
-        // QEMU 7.2 aborts on the conversions that name their rounding, so the mode is set round them.
-        let truncates = matches!(op, UnaryOp::FloatToSigned | UnaryOp::FloatToUnsigned);
-        if truncates {
-            self.push("fsrmi", None, &[Argument::Scratch, Argument::Number(TOWARD_ZERO)]);
-        }
-        let result = self.define(mnemonic, Some(from.min(bits)), bits, &[source]);
-        if truncates {
-            self.push("fsrm", None, &[Argument::Scratch]);
-        }
-        result
-    }
-
-    /// The factors of a product that only a sum uses, and so can multiply as it adds.
-    fn fused(&self, id: NodeId) -> Option<(NodeId, NodeId)> {
-        let Lanes::Binary(Operation::Plain(BinaryOp::Mul | BinaryOp::FMul), left, right) =
-            self.nodes[id].lanes
-        else {
-            return None;
-        };
-        let mut users = self.nodes.iter().filter(|node| node.lanes.operands().contains(&id));
-        let is_sum = |node: &Node| {
-            matches!(
-                node.lanes,
-                Lanes::Reduce { operation: Operation::Plain(BinaryOp::Add | BinaryOp::FAdd), .. }
-            )
-        };
-        (users.next().is_some_and(is_sum) && users.next().is_none()).then_some((left, right))
-    }
-
-    /// Keeps a partial result in each lane, and combines the lanes after the loop.
-    fn reduce(&mut self, operation: Operation, start: Value, value: NodeId, ty: Type) {
-        let (bits, name) = (ty.bits(), mnemonic(operation).0);
-        let (float, class) = if ty.is_float() { ("f", 'f') } else { ("", 'x') };
-        let counts_twice =
-            matches!(operation, Operation::Plain(BinaryOp::Add | BinaryOp::FAdd | BinaryOp::Xor));
-
-        let mark = self.program.body.len();
-        let partial = Argument::Vector(match counts_twice {
-            true => self.define("vmv.v.i", Some(bits), bits, &[Argument::Number(0)]),
-            false => self.splat(start, bits),
-        });
-        self.program.before.extend(self.program.body.drain(mark..));
-
-        let (mnemonic, arguments) = if let Some((left, right)) = self.fused(value) {
-            let (left, (form, right)) = (self.vector(left), self.operand(right, 0..0));
-            (format!("v{float}macc.v{form}"), [partial, right, left])
-        } else {
-            let (form, value) = self.operand(value, 0..0);
-            (format!("v{name}.v{form}"), [partial, partial, value])
-        };
-        self.push(mnemonic, Some(bits), &arguments);
-
-        let mark = self.program.body.len();
-        let first = if counts_twice {
-            let start = self.input(start);
-            Argument::Vector(self.define(
-                format!("v{float}mv.s.{class}"),
-                Some(bits),
-                bits,
-                &[start],
-            ))
-        } else {
-            partial
-        };
-        let total = match name {
-            "add" => "vredsum.vs".to_owned(),
-            "fadd" => "vfredusum.vs".to_owned(),
-            _ => format!("vred{name}.vs"),
-        };
-        self.push(total, Some(bits), &[first, partial, first]);
-        let result = Argument::Scalar(Scalar::Output(self.results));
-        self.push(format!("v{float}mv.{class}.s"), Some(bits), &[result, first]);
-        self.program.after.extend(self.program.body.drain(mark..));
-        self.results += 1;
     }
 
     /// Counts a batch off, and moves every cursor past it.
