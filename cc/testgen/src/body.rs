@@ -1,4 +1,4 @@
-//! Random instructions.
+//! One random function: its statements and its arithmetic.
 
 use kiln_ir::*;
 
@@ -39,25 +39,6 @@ impl Body<'_> {
         self.leave(is_main);
     }
 
-    /// A slot, one too far into the frame for an immediate, or memory from `alloca`.
-    pub fn add_region(&mut self) {
-        let to = match self.choices.below(8) {
-            0 | 1 => self.function.add_slot(MEMORY_BYTES, self.choices.among(&[4, 32])),
-            2 => {
-                let slot = self.function.add_slot(self.machine.far_bytes + MEMORY_BYTES, 4);
-                self.function.at(self.block).offset_const(slot, self.machine.far_bytes.into())
-            }
-            3 => {
-                let size = self.function.constant(self.function.pointer(), MEMORY_BYTES.into());
-                self.function.at(self.block).append(self.module.layout.pointer, Op::Alloca { size })
-            }
-            _ => return,
-        };
-        let from = self.regions[0];
-        self.at().append(Type::Void, Op::Copy { to, from, size: MEMORY_BYTES, align: 1 });
-        self.regions.push(to);
-    }
-
     pub fn leave(&mut self, with_everything: bool) {
         let ty = self.function.result;
         let count = if with_everything { self.visible.len() } else { self.choices.below(5) };
@@ -66,7 +47,7 @@ impl Body<'_> {
     }
 
     /// Mixes the last `count` visible values.
-    pub fn digest(&mut self, ty: Type, count: usize) -> Value {
+    fn digest(&mut self, ty: Type, count: usize) -> Value {
         let mut sum = self.function.constant(ty, 0);
         let latest = self.visible[self.visible.len().saturating_sub(count)..].to_vec();
         for value in latest {
@@ -106,7 +87,7 @@ impl Body<'_> {
     pub fn condition(&mut self) -> Value {
         let left = self.any_value();
         let right = self.right_operand(self.function.ty(left));
-        let condition = self.choices.among(&Condition::ALL[..10]);
+        let condition = self.choices.among_those(Condition::ALL, |it| !it.is_float());
         let truth = self.at().compare(condition, left, right);
         match self.choices.below(8) {
             6 => self.at().binary_const(BinaryOp::Xor, truth, 1),
@@ -135,7 +116,7 @@ impl Body<'_> {
         }
     }
 
-    pub fn expression(&mut self, kind: usize) -> Value {
+    fn expression(&mut self, kind: usize) -> Value {
         let ty = self.choices.ty(self.module.layout);
         match kind {
             4 if self.choices.below(3) == 2 => self.shift_and_test(ty),
@@ -156,8 +137,9 @@ impl Body<'_> {
         }
     }
 
-    pub fn binary(&mut self, ty: Type) -> Value {
-        let (op, left) = (self.choices.among(&BinaryOp::ALL[..13]), self.value(ty));
+    fn binary(&mut self, ty: Type) -> Value {
+        let (op, left) =
+            (self.choices.among_those(BinaryOp::ALL, |it| !it.is_float()), self.value(ty));
         let right = match op {
             _ if op.is_integer_division() && ty == Type::I64 => return left,
             _ if (op.is_integer_division() || op == BinaryOp::Mul)
@@ -183,89 +165,8 @@ impl Body<'_> {
         self.at().binary(op, left, right)
     }
 
-    /// An address with room for `bytes` after it, and its alignment.
-    pub fn address(&mut self, bytes: u32) -> (Value, u32) {
-        if bytes <= 8 && self.choices.below(6) == 5 {
-            return (
-                self.function.at(self.block).offset_const(self.ring, 8),
-                self.machine.model.max_align,
-            );
-        }
-        let region = self.choices.among(&self.regions);
-        self.address_in(region, bytes)
-    }
-
-    pub fn address_in(&mut self, mut address: Value, bytes: u32) -> (Value, u32) {
-        let align = self.choices.among(&[4, 4, 4, 2, 1]);
-        if self.choices.below(2) == 0 {
-            let index = self.any_value();
-            let index = self.at().binary_const(BinaryOp::And, index, (32 - align).into());
-            let signed = self.choices.below(2) == 0;
-            let index =
-                self.function.at(self.block).resize(self.module.layout.pointer, index, signed);
-            address = self.at().offset(address, index);
-        }
-        let offset =
-            self.choices.below(2) * self.choices.below(((32 - bytes) / align) as usize + 1);
-        (
-            self.at().offset_const(address, offset as i64 * i64::from(align)),
-            align.min(self.machine.model.max_align),
-        )
-    }
-
-    pub fn store(&mut self) {
-        let value = self.any_value();
-        let (address, align) = self.address(self.function.ty(value).bytes());
-        let access = Access { align, volatile: self.choices.below(8) == 7 };
-        let ty = self.function.ty(value);
-        let value = match self.choices.below(8) {
-            update @ 3..8 => {
-                use BinaryOp::*;
-                let old = self.at().load(ty, address, access);
-                let (op, bits) =
-                    [(Add, 1), (Add, u64::MAX), (Shl, 1), (Shr, 1), (Xor, u64::MAX)][update - 3];
-                self.at().binary_const(op, old, bits)
-            }
-            _ => value,
-        };
-        self.at().store(address, value, access);
-    }
-
-    /// Calls the function itself, while a counter in memory allows.
-    pub fn recurse(&mut self) {
-        let (deeper, join) = (self.function.add_block(), self.block_with_params(3));
-        let counter = self.function.at(self.block).offset_const(self.first_node, 4);
-        let calls = self.at().load(Type::I8, counter, Access::aligned(1));
-        let limit = self.function.constant(Type::I8, 9);
-        let (allowed, skip) = (self.at().compare(Condition::ULt, calls, limit), self.edge(join));
-        self.at().terminate(Terminator::branch(allowed, Edge::to(deeper), skip));
-        let scope = self.visible.len();
-        self.block = deeper;
-        let more = self.at().binary_const(BinaryOp::Add, calls, 1);
-        self.at().store(counter, more, Access::aligned(1));
-        for _ in 0..=self.choices.below(2) {
-            let params = self.function.params().to_vec();
-            let arguments = params.iter().map(|&param| self.like(param, &params)).collect();
-            let callee = self.function.symbol_address(self.symbol, 0);
-            let call = Call { callee, arguments, convention: self.function.convention.clone() };
-            let ty = self.function.result;
-            let result = self.at().append(ty, Op::Call(Box::new(call)));
-            self.visible.push(result);
-        }
-        let edge = self.edge(join);
-        self.at().terminate(Terminator::Jump(edge));
-        self.visible.truncate(scope);
-        self.enter(join);
-    }
-
-    /// A value of the type of `model`: often one of `others`, so that values change places.
-    pub fn like(&mut self, model: Value, others: &[Value]) -> Value {
-        let (ty, other) = (self.function.ty(model), self.choices.among(others));
-        if self.function.ty(other) == ty { other } else { self.value(ty) }
-    }
-
     /// Tests the bit that a shift drops, as a CRC does.
-    pub fn shift_and_test(&mut self, ty: Type) -> Value {
+    fn shift_and_test(&mut self, ty: Type) -> Value {
         let value = self.value(ty);
         let (op, bit) = self.choices.among(&[
             (BinaryOp::Shl, ty.sign_bit()),
@@ -285,30 +186,5 @@ impl Body<'_> {
         let [a, b] =
             [bits, bits >> 1].map(|bits| builder.binary_const(BinaryOp::Xor, shifted, bits));
         builder.select(truth, a, b)
-    }
-
-    pub fn move_bytes(&mut self) {
-        let size = self.choices.below(12) as u32;
-        if self.choices.below(2) == 0 {
-            let [to, from] = [1, 0].map(|region| self.address_in(self.regions[region], size).0);
-            self.at().append(Type::Void, Op::Copy { to, from, size, align: 1 });
-            return;
-        }
-        let ((to, align), byte) = (self.address(size), self.value(Type::I8));
-        self.at().append(Type::Void, Op::Fill { to, byte, size, align });
-    }
-
-    pub fn call(&mut self) -> Value {
-        let callees: Vec<_> = self.module.functions.keys().copied().collect();
-        let symbol = self.choices.among(&callees);
-        let target = &self.module.functions[&symbol];
-        let arguments = target.params().iter().map(|&param| self.value(target.ty(param))).collect();
-        let mut callee = self.function.symbol_address(symbol, 0);
-        if self.choices.below(4) == 0 {
-            let condition = self.condition();
-            callee = self.at().select(condition, callee, callee);
-        }
-        let call = Call { callee, arguments, convention: target.convention.clone() };
-        self.at().append(target.result, Op::Call(Box::new(call)))
     }
 }

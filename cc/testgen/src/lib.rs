@@ -1,7 +1,9 @@
 //! Random IR programs without undefined behaviour, made from a list of choices.
 
 mod body;
+mod calls;
 mod control;
+mod memory;
 
 use kiln_ir::*;
 
@@ -20,6 +22,10 @@ impl Choices {
 
     fn among<T: Copy>(&mut self, items: &[T]) -> T {
         items[self.below(items.len())]
+    }
+
+    fn among_those<T: Copy>(&mut self, items: &[T], suits: impl Fn(&T) -> bool) -> T {
+        self.among(&items.iter().copied().filter(suits).collect::<Vec<T>>())
     }
 
     fn ty(&mut self, layout: Layout) -> Type {
