@@ -22,7 +22,7 @@ fn with_shout(options: &str) -> Folder {
     let folder = Folder::with(&[]);
     folder.write("shout.c", SHOUT);
     folder.write("input", "quiet.");
-    folder.run(&format!("kiln-cc {options} -g shout.c -o shout.elf"));
+    folder.run(&format!("kiln-cc {options} shout.c -o shout.elf"));
     folder
 }
 

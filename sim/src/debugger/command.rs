@@ -126,8 +126,7 @@ fn line_starts(image: &Image, file: &str, line: u32) -> Result<Vec<u32>, String>
         .iter()
         .filter(|range| Path::new(&image.files[range.file as usize]).ends_with(file));
     let nearest = in_file.clone().map(|range| range.line).filter(|&other| other >= line).min();
-    let nearest = nearest
-        .ok_or_else(|| format!("no code comes from {file}:{line}; was it compiled with -g?"))?;
+    let nearest = nearest.ok_or_else(|| format!("no code comes from {file}:{line}"))?;
     let mut starts: Vec<_> =
         in_file.filter(|range| range.line == nearest).map(|range| range.address).collect();
     starts.dedup_by_key(|address| image.symbol_at(*address).map(|function| function.address));

@@ -91,7 +91,7 @@ impl<'a> Debugger<'a> {
                     .ok_or_else(|| format!("nothing has the number {number}"))
             }
             Command::Step | Command::Next if image.lines.is_empty() => {
-                Err("the image has no line table: compile with -g, or use `stepi`".to_owned())
+                Err("the image has no line table: debug the ELF image, or use `stepi`".to_owned())
             }
             Command::Step => self.resume(false, on_another_line),
             Command::Next => {

@@ -10,7 +10,7 @@ mod timer;
 use std::ops::Range;
 use std::time::Duration;
 
-use kiln_image::board::Console as ConsoleKind;
+use kiln_image::board::{Console as ConsoleKind, DeviceKind};
 use kiln_image::{Board, Error};
 use kiln_isa::Arch;
 use kiln_isa::psm3d::VECTOR_TABLE_BYTES;
@@ -25,9 +25,11 @@ use serial::Serial;
 /// A set of interrupt lines, a bit each.
 pub(crate) type Lines = u8;
 
-/// PSM3D's registers for the lines that are enabled, and those that are requested.
-const LINE_MASK: u32 = 0xFFFF_FF20;
-const LINE_REQUESTS: u32 = 0xFFFF_FF24;
+/// Where PSM3D's `interrupts` device is, unless the board says.
+const USUAL_INTERRUPTS_ADDRESS: u32 = 0xFFFF_FF20;
+/// The offsets of its registers: the lines that are enabled, and those that are requested.
+const LINE_MASK: u32 = 0;
+const LINE_REQUESTS: u32 = 4;
 
 /// A program that sleeps this long without a word, ready for input that has ended, is finished.
 const FINAL_SILENCE_SECONDS: u64 = 10;
@@ -35,6 +37,7 @@ const FINAL_SILENCE_SECONDS: u64 = 10;
 pub(crate) struct Devices<'a> {
     pub serial: Serial<'a>,
     attached: Vec<(u32, Device)>,
+    interrupts_address: u32,
     arch: Arch,
     clock_hz: u64,
     /// A host console is as fast as the program, unless it interrupts.
@@ -96,6 +99,8 @@ impl<'a> Devices<'a> {
         scheduled.sort_unstable_by(|a, b| b.cmp(a));
         let (arch, clock_hz, paced) =
             (board.arch, board.clock_hz.max(1).into(), board.console != ConsoleKind::Host);
+        let interrupts = board.device(DeviceKind::Interrupts).filter(|_| arch == Arch::Psm3d);
+        let interrupts_address = interrupts.map_or(USUAL_INTERRUPTS_ADDRESS, |entry| entry.address);
         Ok(Self {
             serial: Serial::new(
                 console,
@@ -103,6 +108,7 @@ impl<'a> Devices<'a> {
                 if paced { character_cycles(arch, clock_hz) } else { 0 },
             ),
             attached,
+            interrupts_address,
             arch,
             clock_hz,
             paced,
@@ -131,7 +137,7 @@ impl<'a> Devices<'a> {
     }
 
     pub fn read(&mut self, address: u32, now: u64) -> Result<u32, Stop> {
-        match address {
+        match address.wrapping_sub(self.interrupts_address) {
             LINE_MASK => Ok(self.enabled.into()),
             LINE_REQUESTS => Ok(self.requests(Lines::MAX, now).into()),
             _ => {
@@ -143,7 +149,7 @@ impl<'a> Devices<'a> {
     }
 
     pub fn write(&mut self, address: u32, value: u32, now: u64) -> Result<(), Stop> {
-        match address {
+        match address.wrapping_sub(self.interrupts_address) {
             LINE_MASK => self.enabled = value as Lines,
             LINE_REQUESTS => {}
             _ => {

@@ -1,3 +1,4 @@
+use kiln_image::board::DeviceKind;
 use kiln_image::{Board, Image, Segment};
 use kiln_sim::Options;
 
@@ -37,6 +38,15 @@ fn psm3ds_timer_and_serial_port_have_lines_of_their_own() {
         receive: ldwi r2, r9, 0; stwi r2, r9, 0; reti
         .vector timer, tick; .vector serial, receive";
     assert_eq!(converse("spartan3e", source, "ab"), (4, ".a.b..".to_owned()));
+}
+
+#[test]
+fn the_board_places_psm3ds_interrupt_registers() {
+    let source = "movi r9, -256; movi r1, 6; stwi r1, r9, 0x40; ldwi r2, r9, 0x40; stwi r2, r9, 8";
+    let mut image = build("psm3d", source);
+    let mut devices = image.board.devices.iter_mut();
+    devices.find(|device| device.kind == DeviceKind::Interrupts).unwrap().address = 0xFFFF_FF40;
+    assert_eq!(run_with(&image, Options::default(), "").0.status, Ok(6));
 }
 
 #[test]
