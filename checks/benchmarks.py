@@ -5,16 +5,14 @@ It fails if a program does not return 0. Each ratio is Kiln's figure over the pe
 speed-up is the reverse.
 """
 
-import csv
 import math
 import shlex
 import statistics
-import struct
 from dataclasses import dataclass
-from html import escape
 from pathlib import Path
 
-from common import ROOT, TARGETS, Kiln, main, parallel, parser, scratch
+from common import ROOT, TARGETS, Kiln, loaded_bytes, main, parallel, parser, read_table, scratch
+from svg import bar, document, label
 
 SETS = {"main": "bench", "more": "bench/more", "untuned": "bench/untuned"}
 LEVELS = ["-O2", "-Os"]
@@ -24,19 +22,6 @@ LEVELS = ["-O2", "-Os"]
 class Figures:
     cycles: int
     size: int
-
-
-def loaded_bytes(image: Path) -> int:
-    """The code and initialized data of an ELF32 image: the allocated sections with contents."""
-    elf = image.read_bytes()
-    order = "<" if elf[5] == 1 else ">"
-    (table,) = struct.unpack_from(order + "I", elf, 32)
-    stride, count = struct.unpack_from(order + "HH", elf, 46)
-    sections = (struct.unpack_from(order + "6I", elf, table + n * stride) for n in range(count))
-    no_bits, allocated = 8, 2
-    return sum(
-        size for _, kind, flags, _, _, size in sections if flags & allocated and kind != no_bits
-    )
 
 
 def measure(kiln: Kiln, target: str, source: Path, options: list[str]) -> Figures:
@@ -87,22 +72,17 @@ def chart(speed_ups: dict[str, float]) -> str:
     left, doubling, row = 110, 100, 20
     top = math.ceil(math.log2(max(2, *speed_ups.values())))
     width, height = left + top * doubling + 50, row * (len(speed_ups) + 3)
-    parts = [
-        f'<svg xmlns="http://www.w3.org/2000/svg" width="{width}" height="{height}"',
-        'font-family="sans-serif" font-size="12">',
-        '<rect width="100%" height="100%" fill="white"/>',
-        f'<text x="{left}" y="16" font-weight="bold">MC6800 speed at -O2, against chibicc</text>',
-    ]
+    parts = [label(left, 16, "MC6800 speed at -O2, against chibicc")]
     for power in range(top + 1):
         x = left + power * doubling
         parts.append(f'<path d="M{x} {row + 6}V{height - row}" stroke="#ccc"/>')
-        parts.append(f'<text x="{x}" y="{height - 6}" text-anchor="middle">{2**power}×</text>')
+        parts.append(label(x, height - 6, f"{2**power}×", "middle"))
     for index, (name, ratio) in enumerate(sorted(speed_ups.items(), key=lambda item: -item[1])):
         y, length = row * (index + 1.5), max(0, round(math.log2(ratio) * doubling))
-        parts.append(f'<text x="{left - 8}" y="{y + 12}" text-anchor="end">{escape(name)}</text>')
-        parts.append(f'<rect x="{left}" y="{y}" width="{length}" height="15" fill="#b5502a"/>')
-        parts.append(f'<text x="{left + length + 5}" y="{y + 12}">{ratio:.2f}</text>')
-    return "\n".join([*parts, "</svg>\n"])
+        parts.append(label(left - 8, y + 12, name, "end"))
+        parts.append(bar(left, y, length, 15, "#b5502a"))
+        parts.append(label(left + length + 5, y + 12, f"{ratio:.2f}"))
+    return document(width, height, parts)
 
 
 def check() -> None:
@@ -114,8 +94,7 @@ def check() -> None:
     arguments = options.parse_args()
     speed_ups: dict[str, float] = {}
     for folder in (ROOT / SETS[name] for name in arguments.sets):
-        with (folder / "baselines.tsv").open() as file:
-            rows = list(csv.DictReader(file, delimiter="\t"))
+        rows = read_table(folder / "baselines.tsv")
         rows = [row for row in rows if row["program"] in (arguments.only or [row["program"]])]
         for target in arguments.targets if rows else []:
 

@@ -5,9 +5,11 @@ download leaves nothing behind that looks complete.
 """
 
 import argparse
+import csv
 import json
 import os
 import resource
+import struct
 import subprocess
 import sys
 import tarfile
@@ -121,6 +123,24 @@ def debian_package(name: str, version: str) -> Path:
                 archive.extractall(folder, filter="tar")
 
     return cached(f"{name}-{version}", fill)
+
+
+def read_table(path: Path) -> list[dict[str, str]]:
+    """The rows of a tab-separated file, by its heads."""
+    with path.open(newline="") as file:
+        return list(csv.DictReader(file, delimiter="\t", quoting=csv.QUOTE_NONE))
+
+
+def loaded_bytes(image: Path, only_code: bool = False) -> int:
+    """The code and initialized data of an ELF32 image: the allocated sections with contents."""
+    elf = image.read_bytes()
+    order = "<" if elf[5] == 1 else ">"
+    (table,) = struct.unpack_from(order + "I", elf, 32)
+    stride, count = struct.unpack_from(order + "HH", elf, 46)
+    sections = (struct.unpack_from(order + "6I", elf, table + n * stride) for n in range(count))
+    no_bits, allocated, executable = 8, 2, 4
+    flag = executable if only_code else allocated
+    return sum(size for _, kind, flags, _, _, size in sections if flags & flag and kind != no_bits)
 
 
 @dataclass

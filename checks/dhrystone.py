@@ -12,7 +12,8 @@ from pathlib import Path
 import common
 from common import CheckError, Kiln
 
-MODES = {"ground rules": "-O2 -fno-lto -fno-inline", "plain": "-O2", "small": "-Os"}
+GROUND_RULES = ["-O2", "-fno-lto", "-fno-inline"]
+MODES = {"ground rules": " ".join(GROUND_RULES), "plain": "-O2", "small": "-Os"}
 # Both print numbers of the same length, and end too soon for Dhrystone to print a time.
 RUNS = {"psm3d": (1000, 3000), "mc6800": (11, 31)}
 VAX_DHRYSTONES_PER_SECOND = 1757
@@ -26,6 +27,11 @@ def sources() -> list[Path]:
 
 def build(kiln: Kiln, target: str, image: Path, options: list[str]) -> Path:
     return kiln.build(target, image, "-DTIME", *options, *sources())
+
+
+def dmips(cycles: float) -> float:
+    """DMIPS/MHz, from the cycles of one iteration."""
+    return 1e6 / (VAX_DHRYSTONES_PER_SECOND * cycles)
 
 
 def check_values(output: str, runs: int) -> None:
@@ -51,18 +57,13 @@ def cycles_per_iteration(kiln: Kiln, target: str, image: Path) -> float:
     return (cycles[1] - cycles[0]) / (RUNS[target][1] - RUNS[target][0])
 
 
-def code_bytes(image: Path) -> int:
-    sections = common.run("readelf", "--sections", "--wide", image).decode()
-    return sum(int(size, 16) for size in re.findall(r" (\w+) \w\w +AX ", sections))
-
-
 def report_size(kiln: Kiln, folder: Path) -> None:
     """The formatter's stand-in is opaque to the optimizer, so the arithmetic before it stays."""
-    source = folder / "formatter.c"
+    source, image = folder / "formatter.c", folder / "size.elf"
     source.write_text("int __kiln_printf_float(void) { return 0; }\n")
     stand_in = kiln.build("psm3d", source.with_suffix(".o"), "-c", "-fno-lto", source)
     whole, without = (
-        code_bytes(build(kiln, "psm3d", folder / "size.elf", ["-Os", *more]))
+        common.loaded_bytes(build(kiln, "psm3d", image, ["-Os", *more]), only_code=True)
         for more in ([], [str(stand_in)])
     )
     print(f"psm3d code at -Os: {whole:,} bytes, {without:,} without float formatting")
@@ -80,8 +81,8 @@ def check() -> None:
             for mode, options in modes.items():
                 build(arguments.tools, target, image, shlex.split(options))
                 cycles = cycles_per_iteration(arguments.tools, target, image)
-                dmips = 1e6 / (VAX_DHRYSTONES_PER_SECOND * cycles)
-                print(f"{target} {mode} ({options}): {cycles:.1f} cycles, {dmips:.3f} DMIPS/MHz")
+                speed = dmips(cycles)
+                print(f"{target} {mode} ({options}): {cycles:.1f} cycles, {speed:.3f} DMIPS/MHz")
         if "psm3d" in arguments.targets and not arguments.options:
             report_size(arguments.tools, folder)
 

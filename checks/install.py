@@ -25,16 +25,7 @@ def from_archive(prefix: Path, tools: Path) -> Path:
 
 def from_cargo(prefix: Path, *source: Word) -> Path:
     shared = ROOT / os.environ.get("CARGO_TARGET_DIR", "target")
-    common.run(
-        "cargo",
-        "install",
-        "--locked",
-        "--root",
-        prefix,
-        "--target-dir",
-        shared,
-        *source,
-    )
+    common.run("cargo", "install", "--locked", "--root", prefix, "--target-dir", shared, *source)
     return prefix
 
 
@@ -90,10 +81,7 @@ def check() -> None:
                 from_cargo(prefix, f"--{way}", ROOT.as_uri() if way == "git" else ROOT)
             use_alone(prefix, work)
             use_build_systems(prefix, work)
-        print(
-            f"{way}: the installed tools work alone, with make and with CMake",
-            flush=True,
-        )
+        print(f"{way}: the installed tools work alone, with make and with CMake", flush=True)
 
 
 if __name__ == "__main__":

@@ -9,16 +9,15 @@ for one iteration, as the difference between two run counts.
 import json
 import subprocess
 from dataclasses import dataclass
-from html import escape
 from pathlib import Path
 
 import common
 import dhrystone
 from common import CheckError, Kiln
+from svg import bar, document, label
 
 MISS_CYCLES = 27
 OLDEST = "17"
-GROUND_RULES = ["-O2", "-fno-lto", "-fno-inline"]
 # The linker's optimizations, and the option that turns each off.
 LINKER = {"relax": "-Wl,--no-relax", "function-order": "-Wl,--function-order,source"}
 THE_OTHER_PASSES = "*"
@@ -85,7 +84,7 @@ class Result:
 
     @property
     def dmips(self) -> float:
-        return 1e6 / (dhrystone.VAX_DHRYSTONES_PER_SECOND * self.counts["cycles"])
+        return dhrystone.dmips(self.counts["cycles"])
 
     def cells(self) -> list[str]:
         counts = self.counts
@@ -141,37 +140,17 @@ def climb(kiln: Kiln, image: Path) -> list[Result]:
     for step in STEPS:
         off -= others if step.switches == THE_OTHER_PASSES else set(step.switches.split())
         options = [LINKER.get(switch, f"-fno-{switch}") for switch in sorted(off)]
-        dhrystone.build(kiln, "psm3d", image, [*GROUND_RULES, *options])
-        results.append(
-            Result(
-                step, counts_per_iteration(kiln, image, step.revision), dhrystone.code_bytes(image)
-            )
-        )
+        dhrystone.build(kiln, "psm3d", image, [*dhrystone.GROUND_RULES, *options])
+        counts = counts_per_iteration(kiln, image, step.revision)
+        results.append(Result(step, counts, common.loaded_bytes(image, only_code=True)))
     return results
 
 
 def table(results: list[Result]) -> str:
-    heads = [
-        "Step",
-        "DMIPS/MHz",
-        "CPI",
-        "Fetch hits",
-        "Data hits",
-        "Fetch latency",
-        "Data latency",
-        "Bytes",
-    ]
-    heads.append("Published row: DMIPS/MHz, CPI, bytes")
+    heads = ["Step", "DMIPS/MHz", "CPI", "Fetch hits", "Data hits", "Fetch latency", "Data latency"]
+    heads += ["Bytes", "Published row: DMIPS/MHz, CPI, bytes"]
     rows = [heads, ["---", *["--:"] * 7, "---"], *(result.cells() for result in results)]
     return "\n".join(f"| {' | '.join(row)} |" for row in rows)
-
-
-def bar(x: float, y: float, width: float, height: float, colour: str) -> str:
-    return f'<rect x="{x:.1f}" y="{y}" width="{width:.1f}" height="{height}" fill="{colour}"/>'
-
-
-def label(x: float, y: float, text: str, anchor: str = "start") -> str:
-    return f'<text x="{x:.1f}" y="{y}" text-anchor="{anchor}">{escape(text)}</text>'
 
 
 def chart(results: list[Result]) -> str:
@@ -179,12 +158,7 @@ def chart(results: list[Result]) -> str:
     scale = span / max(result.dmips for result in results)
     width, height = left + span + 60, top + pitch * len(results) + 10
     software, hardware, mark = "#3b78b5", "#d08a2e", "#222"
-    parts = [
-        f'<svg xmlns="http://www.w3.org/2000/svg" width="{width}" height="{height}"',
-        'font-family="sans-serif" font-size="12">',
-        bar(0, 0, width, height, "white"),
-        label(10, 20, "Dhrystone under the ground rules, in DMIPS/MHz"),
-    ]
+    parts = [label(10, 20, "Dhrystone under the ground rules, in DMIPS/MHz")]
     for x, colour, breadth, meaning in [
         (10, software, 12, "compiler and linker, on revision 17"),
         (260, hardware, 12, "hardware revisions"),
@@ -202,7 +176,7 @@ def chart(results: list[Result]) -> str:
         ]
         if theirs:
             parts.append(bar(left + theirs * scale - 1.5, y - 2, 3, 20, mark))
-    return "\n".join([*parts, "</svg>\n"])
+    return document(width, height, parts)
 
 
 def check() -> None:

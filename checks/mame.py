@@ -71,10 +71,7 @@ def test(number: int, instruction: str) -> tuple[str, str]:
     elif operand == opcodes.DIRECT:
         code[0] = f"{name} cell"
     elif operand.startswith("#"):
-        first, second = (
-            f"{label}+1",
-            f"{label}+2" if operand == opcodes.WIDE else second,
-        )
+        first, second = (f"{label}+1", f"{label}+2" if operand == opcodes.WIDE else second)
     elif name.startswith("pul"):
         first = "stack+1"
     elif name == "rts":

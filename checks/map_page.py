@@ -30,13 +30,7 @@ int main(void) {{ counter = puts("{MARKUP}"); return 0; }}
 def browse(page: Path, *options: str) -> str:
     sandbox = ["--no-sandbox"] if hasattr(os, "geteuid") and os.geteuid() == 0 else []
     with common.scratch() as settings:
-        command = [
-            "chromium",
-            *FLAGS,
-            *sandbox,
-            f"--user-data-dir={settings}",
-            *options,
-        ]
+        command = ["chromium", *FLAGS, *sandbox, f"--user-data-dir={settings}", *options]
         return common.run(*command, page.as_uri(), timeout=300).decode()
 
 
@@ -67,11 +61,7 @@ def check() -> None:
         pages = [
             check_page(arguments.tools, "mc6800", folder / "<b>bold.c", folder, as_text),
             check_page(
-                arguments.tools,
-                "psm3d",
-                ROOT / "examples/layout/filters.c",
-                folder,
-                conflicts,
+                arguments.tools, "psm3d", ROOT / "examples/layout/filters.c", folder, conflicts
             ),
         ]
         for page in pages if arguments.screenshots else []:

@@ -46,15 +46,7 @@ def check_records(kiln: Kiln, folder: Path) -> None:
 def check_binutils(kiln: Kiln, folder: Path) -> None:
     image = build(kiln, "rom6800", folder / "fw.elf", *SOURCES)
     expected = build(kiln, "rom6800", folder / "fw.bin", *SOURCES).read_bytes()
-    run(
-        "m68hc11-objcopy",
-        "-O",
-        "binary",
-        "--gap-fill",
-        "0xFF",
-        image,
-        folder / "copy.bin",
-    )
+    run("m68hc11-objcopy", "-O", "binary", "--gap-fill", "0xFF", image, folder / "copy.bin")
     if (folder / "copy.bin").read_bytes() != expected:
         raise CheckError("m68hc11-objcopy makes another ROM from the ELF image")
     listing = run("m68hc11-objdump", "-d", "-l", image).decode()

@@ -4,7 +4,6 @@
 For each program: the instructions executed at the better of -O2 and -O3, and GCC's bytes at -Os.
 """
 
-import csv
 from pathlib import Path
 
 import benchmarks
@@ -26,7 +25,7 @@ def measure(source: Path) -> list[int]:
             min(RV32IM.instructions(build(c, level)) for level in ["-O2", "-O3"])
             for c in ["gcc", "clang"]
         ]
-        return [*counts, benchmarks.loaded_bytes(build("gcc", "-Os"))]
+        return [*counts, common.loaded_bytes(build("gcc", "-Os"))]
 
 
 def check() -> None:
@@ -34,9 +33,7 @@ def check() -> None:
     print("program", *COLUMNS, sep="\t")
     wrong = []
     for folder in (common.ROOT / name for name in benchmarks.SETS.values()):
-        rows = list(
-            csv.DictReader((folder / "baselines.tsv").read_text().splitlines(), delimiter="\t")
-        )
+        rows = common.read_table(folder / "baselines.tsv")
         sources = [folder / f"{row['program']}.c" for row in rows]
         for row, found in zip(rows, common.parallel(measure, sources, arguments.jobs), strict=True):
             print(row["program"], *found, sep="\t")

@@ -3,10 +3,8 @@
 release build. Times are CPU time, the best of three runs.
 """
 
-import sys
-from pathlib import Path
-
 import common
+import coremark
 
 REPEATS, STARTS = 3, 100
 ITERATIONS = {"psm3d": 2000, "mc6800": 150}
@@ -24,8 +22,7 @@ def check() -> None:
         image, settings, empty = folder / "a.elf", folder / "input", folder / "empty.c"
         empty.write_text("int main(void) { return 0; }\n")
         for target in arguments.targets:
-            coremark = (sys.executable, Path(__file__).with_name("coremark.py"))
-            common.run(*coremark, "--tools", tools.folder, "--target", target, "--keep", image)
+            coremark.build(tools, target, image, ["-O2"])
             settings.write_text(f"0 0 102 {ITERATIONS[target]}\n")
             counts = tools.simulate(image, "--input", settings)
             plain = seconds(image, "--input", settings)

@@ -23,9 +23,8 @@ def measure(kiln: Kiln, source: Path, target: str, level: str) -> tuple[int | No
     """The bound, if there is one, and the depth reached."""
     with common.scratch() as folder:
         image = kiln.build(target, folder / "a.elf", level, *directive(source, "options"), source)
-        stack = json.loads(common.run(kiln.folder / "kiln-map", "--json", "--top=0", image))[
-            "stack"
-        ]
+        report = common.run(kiln.folder / "kiln-map", "--json", "--top=0", image)
+        stack = json.loads(report)["stack"]
         if stack["unbounded"]:
             return None, 0
         typed = source.with_suffix(".in")

@@ -7,14 +7,13 @@ those that are known to fail, with reasons. The failures of the last runs are ke
 riscv.py lists.
 """
 
-import csv
 import re
 import tarfile
 from dataclasses import dataclass
 from pathlib import Path
 
 import common
-from common import CheckError, Kiln
+from common import CheckError, Kiln, read_table
 from riscv import RV64GC
 
 HERE = Path(__file__).resolve().parent
@@ -44,11 +43,6 @@ def unpack_tests(folder: Path) -> None:
             name = member.name.partition(FOLDER_IN_GCC)[2]
             if name and "/" not in name and (contents := archive.extractfile(member)):
                 (folder / name).write_bytes(contents.read())
-
-
-def read_table(path: Path) -> list[dict[str, str]]:
-    with path.open(newline="") as file:
-        return list(csv.DictReader(file, delimiter="\t", quoting=csv.QUOTE_NONE))
 
 
 def build(kiln: Kiln, run: Run, source: Path, options: list[str], image: Path) -> None:

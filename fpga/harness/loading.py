@@ -115,7 +115,7 @@ def console(board: Board) -> None:
 
 def noisy_line(board: Board, new: Path) -> str:
     outcomes: Counter[bool] = Counter()
-    # The last rate is hopeless, and gets little patience.
+    # A byte is corrupted, dropped or repeated. The last rate is hopeless, and gets little patience.
     for faults, rate in [*itertools.product(["c", "d", "r", "cdr"], [0.001, 0.004]), ("cdr", 0.05)]:
         random = Random(f"{faults}{rate}")
 
@@ -125,11 +125,9 @@ def noisy_line(board: Board, new: Path) -> str:
             spoiled = bytearray()
             for byte in chunk:
                 fault = random.choice(faults) if random.random() < rate else ""
-                spoiled += bytes(
-                    {"c": [byte ^ 1 << random.randrange(8)], "d": [], "r": [byte] * 2, "": [byte]}[
-                        fault
-                    ]
-                )
+                corrupted = byte ^ 1 << random.randrange(8)
+                becomes = {"c": [corrupted], "d": [], "r": [byte, byte], "": [byte]}
+                spoiled += bytes(becomes[fault])
             return bytes(spoiled)
 
         board.enter_loader()

@@ -103,7 +103,7 @@ def dmips(bench: Bench, *options: str) -> float:
     short, long = (bench.compare(image, typed=f"{runs}\n") for runs in DHRYSTONE_RUNS)
     dhrystone.check_values(long.output, DHRYSTONE_RUNS[1])
     cycles = (long.cycles - short.cycles) / (DHRYSTONE_RUNS[1] - DHRYSTONE_RUNS[0])
-    return 1e6 / (dhrystone.VAX_DHRYSTONES_PER_SECOND * cycles)
+    return dhrystone.dmips(cycles)
 
 
 def check() -> str:
@@ -117,7 +117,7 @@ def check() -> str:
         bench.compare(compiled(source.stem, source))
     interrupts = bench.compare(compiled("interrupts", FPGA / "programs/interrupts.c")).interrupts
     require(interrupts >= 1000, f"the interrupt test had only {interrupts} interrupts")
-    ground_rules, plain = dmips(bench, "-fno-lto", "-fno-inline"), dmips(bench)
+    ground_rules, plain = dmips(bench, *dhrystone.GROUND_RULES), dmips(bench)
     return (
         f"lockstep: {bench.instructions} instructions ({random} random,"
         f" {len(benchmarks)} benchmarks, {interrupts} interrupts in C), cycles equal;"

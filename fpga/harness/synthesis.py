@@ -24,9 +24,8 @@ def check() -> str:
     script = f'read_verilog -I "{FPGA / "core"}" {sources}; '
     script += f"synth_xilinx -family xc3se -top {TOP} -flatten; check -assert; "
     run("yosys", "-q", "-p", script + "tee -o cells.json stat -json")
-    cells: dict[str, int] = json.loads((OUT / "cells.json").read_text())["design"][
-        "num_cells_by_type"
-    ]
+    design = json.loads((OUT / "cells.json").read_text())["design"]
+    cells: dict[str, int] = design["num_cells_by_type"]
     unknown = [name for name in cells if name not in LUTS and not NO_LUTS.fullmatch(name)]
     require(not unknown, f"cells of unknown size: {unknown}")
 
