@@ -13,6 +13,8 @@ mod runtime;
 use kiln_diag::{Diagnostic, FileId, Sources};
 use kiln_ir::{DataModel, Module};
 
+const MAX_ERRORS: usize = 50;
+
 /// Compiles a program to a module that defines `main`, or gives its errors.
 pub fn compile(
     sources: &Sources,
@@ -30,5 +32,3 @@ pub fn compile(
     errors.truncate(MAX_ERRORS);
     Err(errors)
 }
-
-const MAX_ERRORS: usize = 50;

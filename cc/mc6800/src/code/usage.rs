@@ -13,7 +13,7 @@ use crate::liveness::{CellSet, Liveness, Summary};
 use crate::mir::{Call, Cell, Function, Neighbour, Target};
 
 /// What the direct page saves on one access.
-pub const DIRECT_SAVING: Cost = Cost { cycles: 1.0, bytes: 1.0 };
+const DIRECT_SAVING: Cost = Cost { cycles: 1.0, bytes: 1.0 };
 
 /// Bytes that are placed as one: a cell, a pair or a slot.
 #[derive(Clone, Debug, Default)]
@@ -44,7 +44,7 @@ pub struct Usage {
 }
 
 /// The cells that an instruction reads and those that it writes.
-pub fn accesses(function: &Function, calls: &[Call], inst: &Inst) -> [Vec<Cell>; 2] {
+fn accesses(function: &Function, calls: &[Call], inst: &Inst) -> [Vec<Cell>; 2] {
     let cells = match inst.arg {
         Arg::Call(call) => {
             return [calls[call as usize].reads.clone(), calls[call as usize].writes.clone()];
@@ -62,7 +62,7 @@ pub fn accesses(function: &Function, calls: &[Call], inst: &Inst) -> [Vec<Cell>;
     }
 }
 
-pub fn liveness(function: &Function, code: &Code) -> Liveness {
+fn liveness(function: &Function, code: &Code) -> Liveness {
     let summarize = |block: &super::Block| {
         let mut summary = Summary::new(block.exit.targets().to_vec());
         for [reads, writes] in block.insts.iter().map(|inst| accesses(function, &code.calls, inst))

@@ -159,7 +159,7 @@ impl<'a> Machine<'a> {
         self.clean(low);
     }
 
-    pub fn load_frame(&mut self) -> u16 {
+    fn load_frame(&mut self) -> u16 {
         if let Index::Frame(depth) = self.state.x {
             return depth;
         }

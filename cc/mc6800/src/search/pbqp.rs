@@ -8,7 +8,7 @@
 use std::collections::BTreeMap;
 
 /// Costs by the option of one node, then of another.
-pub type Matrix = Vec<Vec<f32>>;
+type Matrix = Vec<Vec<f32>>;
 
 #[derive(Default)]
 pub struct Problem {

@@ -91,7 +91,7 @@ impl Machine<'_> {
     }
 
     /// Gives up the value in `acc`, saving it if it is needed later.
-    pub fn consume(&mut self, step: &Step, acc: usize) {
+    fn consume(&mut self, step: &Step, acc: usize) {
         if matches!(self.state.acc[acc], Held::Cell(cell) if step.keeps(cell)) {
             self.evict(acc);
         }

@@ -58,7 +58,7 @@ impl Extent {
     }
 
     /// The array in a struct that an address stays inside, if it is known to.
-    pub fn enclosing_array(function: &Function, mut address: Value) -> Option<Extent> {
+    fn enclosing_array(function: &Function, mut address: Value) -> Option<Extent> {
         // Further than this from its array, an address is the end of a long chain of steps.
         for _ in 0..4 {
             match *function.op(address) {
@@ -148,6 +148,10 @@ impl<'a> Aliases<'a> {
         self.exposure(slot) != Exposure::Private
     }
 
+    fn is_lent(&self, region: Region) -> bool {
+        matches!(region, Region::Slot(slot) if self.exposure(slot) == Exposure::Lent)
+    }
+
     fn exposure(&self, slot: Slot) -> Exposure {
         self.exposure.get(slot).copied().unwrap_or(Exposure::Escaped)
     }
@@ -198,25 +202,19 @@ impl<'a> Aliases<'a> {
         write: bool,
     ) -> bool {
         let meets = |other: Region| self.regions_meet(region, other);
-        let touches = |effects: &Effects| {
-            if write { &effects.writes } else { &effects.reads }.iter().copied().any(meets)
-        };
+        let touches = |effects: &Effects| effects.touched(write).iter().copied().any(meets);
         let handlers = &self.context.facts.handlers;
         match function.op(instruction) {
             Op::Call(call) if let Some(known) = self.context.known_callee(function, call) => {
                 let through = |&index: &usize| meets(self.region(function, call.arguments[index]));
                 if write { known.writes && through(&0) } else { known.reads.iter().any(through) }
             }
-            Op::Call(call) if matches!(region, Region::Slot(s) if self.exposure(s) == Exposure::Lent) =>
-            {
+            Op::Call(call) if self.is_lent(region) => {
                 let effects = self.context.effects_of(function, call);
+                let is_passed = |&argument: &Value| self.origin(function, argument) == Some(region);
                 let through_pointers = |touched: &Region| !matches!(touched, Region::Symbol(_));
-                call.arguments
-                    .iter()
-                    .any(|&argument| self.origin(function, argument) == Some(region))
-                    && if write { &effects.writes } else { &effects.reads }
-                        .iter()
-                        .any(through_pointers)
+                call.arguments.iter().any(is_passed)
+                    && effects.touched(write).iter().any(through_pointers)
             }
             Op::Call(call) => {
                 let effects = self.context.effects_of(function, call);

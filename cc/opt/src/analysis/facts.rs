@@ -38,6 +38,11 @@ impl Effects {
         &EVERYTHING
     }
 
+    /// What it writes, or else what it reads.
+    pub fn touched(&self, write: bool) -> &[Region] {
+        if write { &self.writes } else { &self.reads }
+    }
+
     /// Whether a call whose result is unused can go.
     pub fn is_removable(&self) -> bool {
         self.writes.is_empty() && !self.observable
