@@ -4,7 +4,7 @@
 //! its offset in a function, so a profile still applies after edits elsewhere. A user of it should
 //! skip names that are gone, and distrust the offsets in a function whose size has changed.
 
-use std::collections::{HashMap, HashSet};
+use std::collections::HashMap;
 use std::ops::AddAssign;
 use std::path::Path;
 
@@ -159,16 +159,9 @@ impl Profile {
     /// Where each function is in an image of the same program, unless it is gone or has another size.
     pub fn addresses_in(&self, image: &Image) -> Vec<Option<u32>> {
         let symbols: HashMap<&str, _> = image.symbols.iter().map(|s| (&*s.name, s)).collect();
-        let parts = self.functions.iter().filter_map(|function| parse_part_name(&function.name));
-        let was_split: HashSet<&str> = parts.map(|(function, _)| function).collect();
         let address = |function: &Function| {
-            let (name, offset) = parse_part_name(&function.name).unwrap_or((&function.name, 0));
-            let symbol = symbols.get(name)?;
-            let is_same = match was_split.contains(name) {
-                true => offset < symbol.size,
-                false => symbol.size == 0 || symbol.size == function.size,
-            };
-            symbol.address.checked_add(offset).filter(|_| is_same)
+            let symbol = symbols.get(&*function.name)?;
+            (symbol.size == 0 || symbol.size == function.size).then_some(symbol.address)
         };
         self.functions.iter().map(address).collect()
     }

@@ -42,7 +42,7 @@ pub use arguments::{Arguments, with_double_dashes};
 pub use input::{Input, Library, find_archives};
 pub use map::{RegionUse, memory_usage};
 pub use order::FunctionOrder;
-pub use profile::{Guide, translate};
+pub use profile::{Guide, report_stale, translate};
 pub use stack::StackUse;
 pub use startup::{START, note_main_ignores_arguments};
 

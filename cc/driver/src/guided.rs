@@ -35,7 +35,7 @@ impl Job<'_> {
     pub fn link(mut self, profile: &Profile, log: &mut Log) -> Result<Linked, Failed> {
         let plain = &kiln_ld::Options { profile: None, describe: false, ..self.linker.clone() };
         let mut options = self.options.clone();
-        let measured = self.rebuild_measured(plain);
+        let measured = self.rebuild_measured(plain).filter(|image| is_fresh(profile, image, log));
         if let Some(image) = &measured {
             options.optimizer.marks_lines = true;
             options.optimizer.profile = Some(counts_by_mark(profile, image));
@@ -71,6 +71,16 @@ impl Job<'_> {
             whole_program::optimize(units, binaries, library, linker, &options, log).ok()?;
         link_optimized(program, self.library.as_deref_mut(), &options, linker, log).ok()?.image
     }
+}
+
+/// Whether most of the run was in functions that `image` has unchanged. It reports the others.
+fn is_fresh(profile: &Profile, image: &Image, log: &mut Log) -> bool {
+    let functions = profile.functions.iter().zip(profile.addresses_in(image));
+    let stale = || functions.clone().filter(|(_, address)| address.is_none()).map(|found| found.0);
+    let advice = "only their counts by line are used";
+    log.diagnostics(Vec::from_iter(kiln_ld::report_stale(stale(), advice)), Default::default());
+    let instructions: f64 = stale().map(|function| function.cost.instructions as f64).sum();
+    instructions * 2.0 < profile.total.instructions as f64
 }
 
 /// How often each marked line of an image ran. In a function that has changed since the profile was made,

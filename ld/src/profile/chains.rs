@@ -9,21 +9,29 @@ use super::blocks::Block;
 
 /// The chains, each a list of blocks. The first starts with the entry, and one holds all that never ran.
 pub fn chains(blocks: &[Block]) -> Vec<Vec<usize>> {
-    let (mut next, mut has_previous) = (vec![None; blocks.len()], vec![false; blocks.len()]);
-    // For the first and the last block of a chain: the block at its other end.
-    let mut other_end: Vec<usize> = (0..blocks.len()).collect();
-    for (from, to) in edges_by_gain(blocks) {
-        if next[from].is_none() && !has_previous[to] && other_end[from] != to && to != 0 {
+    let edges = edges_by_gain(blocks).into_iter().filter(|&(_, to)| to != 0);
+    let has_run = |chain: &Vec<usize>| chain[0] == 0 || blocks[chain[0]].count > 0;
+    let (mut hot, cold): (Vec<_>, Vec<_>) =
+        link_up(blocks.len(), edges).into_iter().partition(has_run);
+    hot.extend((!cold.is_empty()).then(|| cold.concat()));
+    hot
+}
+
+/// Strings `count` items together by each pair in turn that can still be adjacent. The chains come in
+/// order of their first items.
+pub fn link_up(count: usize, pairs: impl Iterator<Item = (usize, usize)>) -> Vec<Vec<usize>> {
+    let (mut next, mut has_previous) = (vec![None; count], vec![false; count]);
+    // For the first and the last item of a chain: the item at its other end.
+    let mut other_end: Vec<usize> = (0..count).collect();
+    for (from, to) in pairs {
+        if next[from].is_none() && !has_previous[to] && other_end[from] != to {
             (next[from], has_previous[to]) = (Some(to), true);
             let (first, last) = (other_end[from], other_end[to]);
             (other_end[first], other_end[last]) = (last, first);
         }
     }
-    let firsts = (0..blocks.len()).filter(|&block| !has_previous[block]);
-    let (hot, cold): (Vec<_>, Vec<_>) =
-        firsts.partition(|&first| first == 0 || blocks[first].count > 0);
-    let chain = |first| std::iter::successors(Some(first), |&block: &usize| next[block]).collect();
-    hot.into_iter().map(chain).chain((!cold.is_empty()).then_some(cold)).collect()
+    let chain = |first| std::iter::successors(Some(first), |&item: &usize| next[item]).collect();
+    (0..count).filter(|&item| !has_previous[item]).map(chain).collect()
 }
 
 /// The edges between blocks that ran. Each gains its count in the cache, and a cycle for each jump saved.

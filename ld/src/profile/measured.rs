@@ -1,7 +1,7 @@
 //! Matching a profile with the program, by name. What no longer matches is reported and skipped.
 
 use kiln_diag::Diagnostic;
-use kiln_image::profile::{Function, Run, parse_part_name};
+use kiln_image::profile::{Function, Run, parse_part_name, whole_name};
 use kiln_isa::Arch;
 use kiln_isa::psm3d::LINE_BYTES;
 use rustc_hash::{FxHashMap, FxHashSet};
@@ -120,8 +120,10 @@ impl Heat {
             .iter()
             .map(|function| Match::new(function, &names, &was_split))
             .collect();
-        diagnostics
-            .extend(report_stale(&profile.functions, &matches).filter(|_| !guide.was_recompiled));
+        let stale = profile.functions.iter().zip(&matches).filter(|(_, found)| {
+            !guide.was_recompiled && found.as_ref().is_none_or(|found| found.ran_before.is_some())
+        });
+        diagnostics.extend(report_stale(stale.map(|stale| stale.0), "their samples are skipped"));
 
         let size_of = |(module, section)| {
             draft.layout.shapes[draft.program.piece(module, section).index()].size
@@ -155,23 +157,23 @@ impl Heat {
         };
         heat.uses.extend(profile.data.iter().filter_map(accesses));
         heat.add_up(size_of);
+        heat.is_crowded = !heat.hot_code_fits(draft);
         Some(heat)
     }
 }
 
-fn report_stale(functions: &[Function], matches: &[Option<Match>]) -> Option<Diagnostic> {
-    let stale = functions.iter().zip(matches).filter(|(function, found)| {
-        !function.name.starts_with('(')
-            && found.as_ref().is_none_or(|found| found.ran_before.is_some())
-    });
-    let mut names: Vec<String> =
-        stale.map(|(function, _)| format!("`{}`", function.name)).collect();
+/// A warning that names the first few of `stale`, and says what follows for them.
+pub fn report_stale<'a>(
+    stale: impl Iterator<Item = &'a Function>,
+    consequence: &str,
+) -> Option<Diagnostic> {
+    let mut seen = FxHashSet::default();
+    let names = stale.map(|function| whole_name(&function.name));
+    let names = names.filter(|&name| !name.starts_with('(') && seen.insert(name));
+    let mut names: Vec<String> = names.map(|name| format!("`{name}`")).collect();
     let more = names.drain(names.len().min(STALE_NAMES_LISTED)..).count();
     let more = if more > 0 { format!(" and {more} more") } else { String::new() };
     (!names.is_empty()).then(|| {
-        warning(format!(
-            "the profile is stale for {}{more}; their samples are skipped",
-            names.join(", ")
-        ))
+        warning(format!("the profile is stale for {}{more}; {consequence}", names.join(", ")))
     })
 }

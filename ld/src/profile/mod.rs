@@ -9,6 +9,7 @@ mod blocks;
 mod chains;
 mod conflicts;
 mod measured;
+mod neighbours;
 mod parts;
 mod reuse;
 mod split;
@@ -22,6 +23,7 @@ use rustc_hash::FxHashMap;
 
 use crate::groups::{Group, Unit};
 use crate::program::{PieceId, Program};
+pub use measured::report_stale;
 use reuse::Run;
 pub use split::split;
 pub use translate::translate;
@@ -54,6 +56,8 @@ pub struct Heat {
     uses: Vec<(Stretch, u64)>,
     /// Whether the offsets in those are exact, and not a guess about recompiled code.
     is_exact: bool,
+    /// Whether the hot code is larger than the cache.
+    is_crowded: bool,
     /// The size after relaxation of each section that was used, and all its uses.
     totals: FxHashMap<Home, (u32, u64)>,
 }
@@ -86,23 +90,56 @@ impl Heat {
         uses.saturating_mul(1024).div_ceil(size.max(1))
     }
 
+    /// The samples as runs in these units, and the units' sizes.
+    fn runs_in(&self, program: &Program, units: &[Unit]) -> (Vec<Run>, Vec<u64>) {
+        let mut places: FxHashMap<Home, (usize, u32)> = FxHashMap::default();
+        let mut sizes = Vec::new();
+        for (index, unit) in units.iter().enumerate() {
+            let mut end = 0u32;
+            for home in unit.pieces.iter().map(|&piece| home(program, piece)) {
+                places.insert(home, (index, end));
+                end = end.saturating_add(self.totals.get(&home).map_or(0, |total| total.0));
+            }
+            sizes.push(end.into());
+        }
+        let run = |&Stretch { home, offset, size }: &Stretch| {
+            let &(function, start) = places.get(&home)?;
+            Some(Run { function, offset: start.checked_add(offset)?, size })
+        };
+        (self.samples.iter().filter_map(run).collect(), sizes)
+    }
+
+    /// Makes one unit of those that should share lines.
+    fn join_neighbours(&self, program: &Program, units: &mut Vec<Unit>) {
+        let is_plain = |unit: &Unit| {
+            let sections = unit.pieces.iter().map(|&piece| program.section(piece));
+            unit.name.is_none() && sections.into_iter().all(|s| s.align <= 4 && !s.same_page)
+        };
+        let plain: Vec<Unit> = units.extract_if(.., |unit| is_plain(unit)).collect();
+        let (runs, sizes) = self.runs_in(program, &plain);
+        for row in neighbours::rows(&runs, &sizes) {
+            let pieces = row.iter().flat_map(|&unit| &plain[unit].pieces).copied().collect();
+            units.push(Unit { pieces, name: None, cache_offset: None });
+        }
+    }
+
     /// Reorders all but the first unit, which holds the entry point.
     pub fn order_functions(&self, program: &Program, group: &mut Group, may_leave_gaps: bool) {
-        let Some((_, units)) = group.units.split_first_mut() else { return };
-        units.sort_by_cached_key(|unit| Reverse(self.density(program, unit)));
-        if !may_leave_gaps {
-            return;
+        let mut units = group.units.split_off(group.units.len().min(1));
+        if may_leave_gaps && self.is_crowded {
+            self.join_neighbours(program, &mut units);
         }
-        let numbers: FxHashMap<Home, usize> =
-            units.iter().map(|unit| home(program, unit.pieces[0])).zip(0..).collect();
-        let run = |&Stretch { home, offset, size }: &Stretch| {
-            Some(Run { function: *numbers.get(&home)?, offset, size })
-        };
-        let runs: Vec<Run> = self.samples.iter().filter_map(run).collect();
+        units.sort_by_cached_key(|unit| Reverse(self.density(program, unit)));
+        if may_leave_gaps {
+            self.choose_offsets(program, &mut units);
+        }
+        group.units.append(&mut units);
+    }
 
-        let sizes = units.iter().map(|unit| self.size_and_uses(program, unit).0);
+    fn choose_offsets(&self, program: &Program, units: &mut [Unit]) {
+        let (runs, sizes) = self.runs_in(program, units);
         let packed: Vec<u64> =
-            sizes.scan(0, |end, size| Some(std::mem::replace(end, *end + size))).collect();
+            sizes.iter().scan(0, |end, size| Some(std::mem::replace(end, *end + size))).collect();
         let offsets = conflicts::cache_offsets(&runs, units.len());
         // Any addresses will do that are far apart and have those offsets.
         let apart = |(index, offset): (usize, &Option<u32>)| {

@@ -67,7 +67,7 @@ impl References {
 
 impl Heat {
     pub(crate) fn choose_divisions(&self, draft: &Link) -> Vec<Division> {
-        if !self.is_exact || self.hot_code_fits(draft) {
+        if !self.is_exact || !self.is_crowded {
             return Vec::new();
         }
         let (program, references) = (draft.program, References::new(draft));
@@ -107,7 +107,7 @@ impl Heat {
         counts
     }
 
-    fn hot_code_fits(&self, draft: &Link) -> bool {
+    pub(super) fn hot_code_fits(&self, draft: &Link) -> bool {
         let code = self.totals.iter().filter(|(home, _)| is_code(draft, **home));
         let mut code: Vec<(u32, u64)> = code.map(|(_, total)| *total).collect();
         code.sort_unstable_by_key(|&(size, uses)| {
