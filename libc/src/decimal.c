@@ -1,20 +1,21 @@
 #include "decimal.h"
 
-static void push_front(struct decimal *d, unsigned char digit)
+/* Puts digits in front. They are given from the last to the first. */
+static void push_front(struct decimal *d, const unsigned char *digits, unsigned char added)
 {
-    if (d->count < DECIMAL_DIGITS)
-        d->count++;
-    else if (d->digits[DECIMAL_DIGITS - 1])
-        d->truncated = true;
-    for (unsigned char *p = d->digits + d->count - 1; p != d->digits; p--)
-        *p = p[-1];
-    d->digits[0] = digit;
-    d->point++;
+    while (d->count > DECIMAL_DIGITS - added)
+        d->truncated |= d->digits[--d->count] != 0;
+    for (unsigned char *p = d->digits + d->count; p != d->digits; p--)
+        p[added - 1] = p[-1];
+    d->count += added;
+    d->point += added;
+    for (unsigned char *p = d->digits; added;)
+        *p++ = digits[--added];
 }
 
 void __kiln_decimal_append(struct decimal *d, unsigned char bits, unsigned low)
 {
-    unsigned char *p = d->digits + d->count;
+    unsigned char *p = d->digits + d->count, front[3 * sizeof low], added = 0;
 
     while (p != d->digits || low) {
         if (p != d->digits)
@@ -25,18 +26,20 @@ void __kiln_decimal_append(struct decimal *d, unsigned char bits, unsigned low)
         if (p != d->digits)
             *--p = digit;
         else
-            push_front(d, digit);
+            front[added++] = digit;
     }
+    if (added)
+        push_front(d, front, added);
 }
 
 /* Long division by 2^bits. The quotient overwrites digits that have been read. */
 static void shift_right(struct decimal *d, unsigned char bits)
 {
     unsigned remainder = 0, mask = (1u << bits) - 1;
-    int written = 0;
+    int count = d->count, written = 0;
 
-    for (int read = 0; read < d->count || remainder; read++) {
-        remainder = remainder * 10 + decimal_digit(d, read);
+    for (int read = 0; read < count || remainder; read++) {
+        remainder = remainder * 10 + (read < count ? d->digits[read] : 0);
         unsigned char digit = remainder >> bits;
         remainder &= mask;
         if (!written && !digit)

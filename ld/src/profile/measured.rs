@@ -1,6 +1,7 @@
 //! Matching a profile with the program, by name. What no longer matches is reported and skipped.
 
 use kiln_diag::Diagnostic;
+use kiln_image::SectionKind;
 use kiln_image::profile::{Function, Run, parse_part_name, whole_name};
 use kiln_isa::Arch;
 use kiln_isa::psm3d::LINE_BYTES;
@@ -157,8 +158,26 @@ impl Heat {
         };
         heat.uses.extend(profile.data.iter().filter_map(accesses));
         heat.add_up(size_of);
+        heat.count_mentions(draft);
+        heat.add_up(size_of);
         heat.is_crowded = !heat.hot_code_fits(draft);
         Some(heat)
+    }
+
+    /// Counts each instruction that names a datum as a use of it, since that is shorter near `gp`. It is
+    /// also all that is known of a jump table, which has no name.
+    fn count_mentions(&mut self, draft: &Link) {
+        let program = draft.program;
+        for ((module, section), counts) in self.counts_by_word(draft) {
+            let user = program.piece(module, section);
+            for (relocation, target) in program.references(user) {
+                let word = draft.layout.shapes[user.index()].map(relocation.offset) as usize / 4;
+                let datum = target.piece().filter(|&to| program.section(to).kind != SectionKind::Text);
+                if let (Some(datum), Some(&count @ 1..)) = (datum, counts.get(word)) {
+                    self.uses.push((Stretch { home: home(program, datum), offset: 0, size: 0 }, count));
+                }
+            }
+        }
     }
 }
 

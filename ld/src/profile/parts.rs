@@ -94,7 +94,7 @@ impl Heat {
     }
 
     /// For each section of code that ran, how often each of its words did.
-    fn counts_by_word(&self, draft: &Link) -> FxHashMap<Home, Vec<u64>> {
+    pub(super) fn counts_by_word(&self, draft: &Link) -> FxHashMap<Home, Vec<u64>> {
         let mut counts: FxHashMap<Home, Vec<u64>> = FxHashMap::default();
         for (stretch, instructions) in self.uses.iter().filter(|used| is_code(draft, used.0.home)) {
             let size = self.totals[&stretch.home].0 as usize / 4;

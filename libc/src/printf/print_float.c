@@ -141,8 +141,13 @@ static void to_decimal(const struct parts *parts, struct decimal *d)
 {
     int count = significant_nibbles(parts);
 
-    for (int i = 0; i < count; i++)
-        __kiln_decimal_append(d, 4, parts->nibbles[i]);
+    for (int i = 0; i < count;) {
+        unsigned char bits = 0;
+        unsigned low = 0;
+        for (; bits < DECIMAL_STEP && i < count; bits += 4)
+            low = low << 4 | parts->nibbles[i++];
+        __kiln_decimal_append(d, bits, low);
+    }
     __kiln_decimal_scale(d, parts->exponent - 4 * (count - 1));
     if (!count)
         d->point = 1;
