@@ -8,6 +8,7 @@ use std::io::{self, Write};
 use std::path::PathBuf;
 use std::{env, fs};
 
+#[derive(Default)]
 pub struct Cache {
     folder: Option<PathBuf>,
 }

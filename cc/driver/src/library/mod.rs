@@ -44,6 +44,11 @@ impl Library {
         Library { options, cache, members: sources::members(board.arch.name(), small), index: None }
     }
 
+    /// Neither reads nor writes the user's cache.
+    pub fn without_cache(self) -> Library {
+        Library { cache: Cache::default(), ..self }
+    }
+
     pub(crate) fn find(&mut self, name: &str, log: &mut Log) -> Result<Option<Member>, Failed> {
         if self.index.is_none() {
             let listing = self.cache.get_or_build("index", || self.list_definitions(log))?;
