@@ -1,11 +1,12 @@
 //! Archives in the common `ar` format, with GNU's long names and symbol index.
 
-use std::io::Cursor;
+use std::io::{self, Cursor};
 
 use ar_archive_writer::{
-    ArchiveKind, DEFAULT_OBJECT_READER, NewArchiveMember, write_archive_to_stream,
+    ArchiveKind, DEFAULT_OBJECT_READER, NewArchiveMember, ObjectReader, write_archive_to_stream,
 };
 use object::read::archive::ArchiveFile;
+use object::{Object, ObjectSymbol};
 
 use crate::error::{Error, Result, bail};
 
@@ -40,13 +41,31 @@ pub fn read(bytes: &[u8]) -> Result<Vec<Member>> {
 
 /// The archive of `members`. It holds no times or owners, so equal members give equal bytes.
 pub fn write(members: &[Member]) -> Result<Vec<u8>> {
+    if let Some(member) = members.iter().find(|member| !can_be_stored(&member.name)) {
+        bail!("an archive cannot hold a member called {:?}", member.name);
+    }
     let members: Vec<_> = (members.iter())
-        .map(|member| {
-            NewArchiveMember::new(&member.data, &DEFAULT_OBJECT_READER, member.name.clone())
-        })
+        .map(|member| NewArchiveMember::new(&member.data, &READER, member.name.clone()))
         .collect();
     let mut bytes = Cursor::new(Vec::new());
     write_archive_to_stream(&mut bytes, &members, ArchiveKind::Gnu, false, None)
         .map_err(|cause| Error::new(format!("cannot index the archive: {cause}")))?;
     Ok(bytes.into_inner())
+}
+
+/// Other names would read back as something else, or as the index.
+fn can_be_stored(name: &str) -> bool {
+    !name.is_empty() && !name.contains(['\0', '\n']) && !name.starts_with("__.SYMDEF")
+}
+
+/// The default one panics on a damaged object.
+const READER: ObjectReader = ObjectReader { get_symbols: exports, ..DEFAULT_OBJECT_READER };
+
+/// Returns whether `bytes` are an object.
+fn exports(bytes: &[u8], add: &mut dyn FnMut(&[u8]) -> io::Result<()>) -> io::Result<bool> {
+    let Ok(file) = object::File::parse(bytes) else { return Ok(false) };
+    for symbol in file.symbols().filter(|symbol| symbol.is_global() && !symbol.is_undefined()) {
+        add(symbol.name_bytes().map_err(io::Error::other)?)?;
+    }
+    Ok(true)
 }
