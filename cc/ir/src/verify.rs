@@ -4,11 +4,13 @@
 //! - each parameter and instruction stands in one block, and constants in none;
 //! - in reachable code, a definition dominates its uses;
 //! - operands have the types that their op asks for, and an edge's arguments those of its parameters;
-//! - slots and symbols that it mentions exist.
+//! - slots, symbols and source files that it mentions exist;
+//! - alignments are powers of two, and a convention describes the arguments that it comes with.
 
 use crate::analysis::{Cfg, Dominators};
 use crate::{
-    Block, Data, Definition, Function, IdVec, Module, Op, Terminator, Type, UnaryOp, Value,
+    Block, Convention, Data, Definition, Function, IdVec, Module, Op, Passing, Symbol, Terminator,
+    Type, UnaryOp, Value,
 };
 use rustc_hash::FxHashSet;
 
@@ -16,14 +18,37 @@ use rustc_hash::FxHashSet;
 pub fn verify(module: &Module) -> Result<(), String> {
     module.symbols.iter().try_for_each(|(symbol, data)| {
         match (&data.definition, module.functions.get(&symbol)) {
-            (Definition::Function, Some(function)) => verify_function(function),
+            (Definition::Function, Some(function)) => {
+                verify_function(function).and_then(|()| verify_lines(function, module.files.len()))
+            }
             (Definition::Function, None) | (_, Some(_)) => {
                 Err("the symbol and its body disagree".into())
             }
             (Definition::Data(data), _) => verify_data(data, module.layout.pointer),
-            (Definition::Alias(_) | Definition::External, _) => Ok(()),
+            (Definition::Alias(_), _) => verify_alias(module, symbol),
+            (Definition::External, _) => Ok(()),
         }
         .map_err(|fault| format!("in @{}: {fault}", data.name()))
+    })
+}
+
+fn verify_lines(function: &Function, files: usize) -> Result<(), String> {
+    let instructions = function.instructions().map(|(_, value)| function.line(value));
+    let mut lines =
+        instructions.chain(function.order.iter().map(|&block| function.blocks[block].line));
+    require(lines.all(|line| line.line == 0 || (line.file as usize) < files), || {
+        "a line is in a file that is not listed".into()
+    })
+}
+
+fn verify_alias(module: &Module, alias: Symbol) -> Result<(), String> {
+    let target = |&symbol: &Symbol| match module.symbols[symbol].definition {
+        Definition::Alias(target) => Some(target),
+        _ => None,
+    };
+    let mut seen = FxHashSet::default();
+    require(std::iter::successors(Some(alias), target).all(|symbol| seen.insert(symbol)), || {
+        "the aliases form a circle".into()
     })
 }
 
@@ -41,6 +66,13 @@ fn verify_data(data: &Data, pointer: Type) -> Result<(), String> {
 
 pub fn verify_function(function: &Function) -> Result<(), String> {
     let places = places(function)?;
+    require(function.slots.iter().all(|(_, slot)| slot.align.is_power_of_two()), || {
+        "a slot's alignment is no power of two".into()
+    })?;
+    require(
+        function.result != Type::Bool && passes(function, &function.convention, function.params()),
+        || "the signature is ill-typed".into(),
+    )?;
     for &block in &function.order {
         for &value in &function.blocks[block].instructions {
             require(is_well_typed(function, value), || {
@@ -119,6 +151,23 @@ fn is_scalar(ty: Type) -> bool {
     ty.is_integer() || ty.is_float()
 }
 
+fn passes(function: &Function, convention: &Convention, arguments: &[Value]) -> bool {
+    let fits = |(passing, &argument): (&Passing, &Value)| match passing {
+        Passing::Plain | Passing::Signed => true,
+        Passing::Aggregate(shape) | Passing::Result(shape) => {
+            let is_inside = |&(at, ty): &(u32, Type)| {
+                is_scalar(ty) && u64::from(at) + u64::from(ty.bytes()) <= shape.size.into()
+            };
+            function.ty(argument) == function.pointer()
+                && shape.align.is_power_of_two()
+                && shape.scalars.len() <= 2
+                && shape.scalars.iter().all(is_inside)
+        }
+    };
+    arguments.iter().all(|&argument| is_scalar(function.ty(argument)))
+        && convention.passing.iter().zip(arguments).all(fits)
+}
+
 fn is_well_typed(function: &Function, instruction: Value) -> bool {
     let ty = function.ty(instruction);
     let of = |value: Value| function.ty(value);
@@ -160,7 +209,7 @@ fn is_well_typed(function: &Function, instruction: Value) -> bool {
         Op::Call(ref call) => {
             ty != Type::Bool
                 && of(call.callee) == pointer
-                && call.arguments.iter().all(|&a| is_scalar(of(a)))
+                && passes(function, &call.convention, &call.arguments)
         }
         Op::Asm(ref asm) => {
             ty == Type::Void && asm.inputs.iter().all(|&(_, input)| is_scalar(of(input)))

@@ -169,27 +169,13 @@ impl<'t> Body<'_, 't> {
             }
             "copy" => {
                 let [to, from] = self.operands(scanner, [pointer, pointer])?;
-                (
-                    Type::Void,
-                    Op::Copy {
-                        to,
-                        from,
-                        size: scanner.field("size")?,
-                        align: scanner.field("align")?,
-                    },
-                )
+                let (size, align) = (scanner.field("size")?, scanner.field("align")?);
+                (Type::Void, Op::Copy { to, from, size, align })
             }
             "fill" => {
                 let [to, byte] = self.operands(scanner, [pointer, Type::I8])?;
-                (
-                    Type::Void,
-                    Op::Fill {
-                        to,
-                        byte,
-                        size: scanner.field("size")?,
-                        align: scanner.field("align")?,
-                    },
-                )
+                let (size, align) = (scanner.field("size")?, scanner.field("align")?);
+                (Type::Void, Op::Fill { to, byte, size, align })
             }
             "asm" => (Type::Void, Op::Asm(Box::new(self.asm(scanner)?))),
             "va_start" => (pointer, Op::VaStart),

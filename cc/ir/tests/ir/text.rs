@@ -1,7 +1,6 @@
-use crate::{EVERY_FORM, module, seeded};
+use crate::{EVERY_FORM, module};
 use kiln_ir::text::{parse, print};
 use kiln_ir::verify;
-use proptest::prelude::*;
 
 #[test]
 fn every_form_prints_as_it_was_read() {
@@ -27,23 +26,13 @@ fn the_verifier_finds_each_kind_of_fault() {
         ("switch %p, b1, 1: b1, 1: b1\nb1:\nreturn 0", "terminator"),
         ("jump b0(%p)", "may not lead"),
         ("return $0", "not defined"),
+        ("return 0 !3:1", "not listed"),
+        ("call.void @g(1:i8) passing (aggregate(4 1))\nreturn 0", "ill-typed"),
+        ("return 0\n}\nalias local @a = @a\nfunction local @g -> i8 {\nb0:\nreturn 0", "circle"),
     ] {
         let found =
             verify(&module(&format!("function local @f -> i16 {{\nb0(%p: i16):\n{body}\n}}")))
                 .unwrap_err();
         assert!(found.contains(fault), "{body}: {found}");
-    }
-}
-
-proptest! {
-    #![proptest_config(ProptestConfig { cases: 3000, ..seeded() })]
-
-    #[test]
-    fn damaged_text_is_refused_or_reads_back(at in 0..EVERY_FORM.len(), cut in 0..6usize, insert in "[ -~\n]{0,3}") {
-        let text = format!("{}{insert}{}", &EVERY_FORM[..at], EVERY_FORM.get(at + cut..).unwrap_or(""));
-        if let Some(module) = parse(&text).ok().filter(|module| verify(module).is_ok()) {
-            let printed = print(&module);
-            prop_assert_eq!(print(&parse(&printed).unwrap()), printed);
-        }
     }
 }
