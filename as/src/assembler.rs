@@ -14,7 +14,6 @@ use crate::input::Input;
 use crate::lines::Lines;
 use crate::listing::Row;
 use crate::macros::Macro;
-use crate::markers::Marker;
 use crate::output::Note;
 use crate::section::{Fixup, Place, Section, Stretch, StretchKind};
 use crate::symbols::{Meaning, SymbolRef, Symbols};
@@ -34,6 +33,8 @@ pub struct Assembler<'a> {
 
     pub symbols: Symbols,
     pub nodes: Vec<Node>,
+    /// For an equate that had no value when it was last asked, the undefined symbol that it met.
+    pub awaited: FxHashMap<SymbolRef, SymbolRef>,
     pub sections: Vec<Section>,
     pub sections_by_name: FxHashMap<String, usize>,
     pub section_stack: Vec<usize>,
@@ -45,7 +46,6 @@ pub struct Assembler<'a> {
     pub fixups: Vec<Fixup>,
     pub notes: Vec<(Note, Span)>,
     pub lines: Lines,
-    pub markers: Vec<Marker>,
     pub listing: Vec<Row>,
 
     pub statement_span: Span,
@@ -68,6 +68,7 @@ impl<'a> Assembler<'a> {
             macros: FxHashMap::default(),
             symbols: Symbols::default(),
             nodes: Vec::new(),
+            awaited: FxHashMap::default(),
             sections: Vec::new(),
             sections_by_name: FxHashMap::default(),
             section_stack: Vec::new(),
@@ -77,7 +78,6 @@ impl<'a> Assembler<'a> {
             fixups: Vec::new(),
             notes: Vec::new(),
             lines: Lines::default(),
-            markers: Vec::new(),
             listing: Vec::new(),
             statement_span: start,
             statement_place: Place { section: 0, offset: 0, stretches: 0 },
@@ -98,16 +98,12 @@ impl<'a> Assembler<'a> {
         assembler
     }
 
-    pub fn report(&mut self, mut diagnostic: Diagnostic) {
+    pub fn report(&mut self, diagnostic: Diagnostic) {
         let warnings = self.diagnostics.len() - self.errors;
         if self.errors == MAX_REPORTS {
             self.input.stop();
         } else if diagnostic.is_error() || warnings < MAX_REPORTS {
             self.errors += usize::from(diagnostic.is_error());
-            let notes = diagnostic.notes.iter_mut().flat_map(|note| &mut note.span);
-            for span in notes.chain(&mut diagnostic.span) {
-                *span = self.original(*span);
-            }
             self.diagnostics.push(diagnostic);
         }
     }

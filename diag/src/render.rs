@@ -40,10 +40,11 @@ fn render_part(
         file.line(position.line),
         start..start + span.end.saturating_sub(span.start) as usize,
     );
-    let snippet =
-        Snippet::source(&line).line_start(position.line as usize).annotation(level.span(marked));
+    let (presumed, number) = sources.presumed(span);
+    let snippet = Snippet::source(&line).line_start(number as usize).annotation(level.span(marked));
     let body = renderer.render(level.title(message).snippet(snippet));
-    format!("{}:{}:{}: {body}\n", printable(file.name.as_bytes()), position.line, position.column)
+    let name = printable(sources.file(presumed).name.as_bytes());
+    format!("{name}:{number}:{}: {body}\n", position.column)
 }
 
 /// The part of a line round `marked` as text, and where the marked bytes are in that text.

@@ -1,5 +1,6 @@
 //! The files of one job, and places in them.
 
+use std::collections::HashMap;
 use std::sync::{Arc, OnceLock};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, PartialOrd, Ord)]
@@ -40,6 +41,16 @@ pub struct SourceFile {
     pub name: String,
     pub bytes: Arc<[u8]>,
     line_starts: OnceLock<Vec<u32>>,
+    /// In order of line.
+    renumberings: Vec<Renumbering>,
+}
+
+/// The lines after `after` claim to be those of `file` from `first` on.
+#[derive(Debug)]
+struct Renumbering {
+    after: u32,
+    file: FileId,
+    first: u32,
 }
 
 impl SourceFile {
@@ -73,6 +84,8 @@ impl SourceFile {
 #[derive(Debug, Default)]
 pub struct Sources {
     files: Vec<SourceFile>,
+    /// The files that line directives name, of which nothing else is known.
+    named: HashMap<String, FileId>,
 }
 
 impl Sources {
@@ -81,6 +94,7 @@ impl Sources {
             name: name.into(),
             bytes: bytes.into(),
             line_starts: OnceLock::new(),
+            renumberings: Vec::new(),
         });
         FileId(self.files.len() as u32 - 1)
     }
@@ -89,12 +103,34 @@ impl Sources {
         &self.files[id.0 as usize]
     }
 
-    pub fn files(&self) -> impl Iterator<Item = (FileId, &SourceFile)> {
-        (0..).map(FileId).zip(&self.files)
-    }
-
     pub fn position(&self, span: Span) -> Position {
         self.file(span.file).position(span.start)
+    }
+
+    /// Follows a directive such as `#line`: the line after it is line `first` of the file `name`.
+    pub fn renumber(&mut self, directive: Span, first: u32, name: Option<&str>) {
+        let file = match name {
+            None => self.presumed(directive).0,
+            Some(name) => self.named.get(name).copied().unwrap_or_else(|| {
+                let file = self.add(name, []);
+                self.named.insert(name.to_owned(), file);
+                file
+            }),
+        };
+        let after = self.position(directive).line;
+        let renumberings = &mut self.files[directive.file.0 as usize].renumberings;
+        // A file that is read again says it all again.
+        renumberings.truncate(renumberings.partition_point(|earlier| earlier.after < after));
+        renumberings.push(Renumbering { after, file, first });
+    }
+
+    /// The file and line that the user knows a span by, once line directives are followed.
+    pub fn presumed(&self, span: Span) -> (FileId, u32) {
+        let (line, all) = (self.position(span).line, &self.file(span.file).renumberings);
+        match all[..all.partition_point(|renumbering| renumbering.after < line)].last() {
+            None => (span.file, line),
+            Some(last) => (last.file, last.first.saturating_add(line - last.after - 1)),
+        }
     }
 }
 

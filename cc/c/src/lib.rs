@@ -28,6 +28,7 @@ use bumpalo::Bump;
 use kiln_diag::{Diagnostic, Severity, Sources};
 use kiln_ir::Module;
 
+pub use limits::FILE_BYTES;
 pub use options::{Charset, Define, Options, Standard};
 pub use pp::Dependency;
 use pp::{Preprocessed, Preprocessor};

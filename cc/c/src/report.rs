@@ -46,7 +46,8 @@ impl Report {
         self.add(Diagnostic::error(span, message));
         self.errors += 1;
         if self.errors == limits::ERRORS {
-            self.add(Diagnostic::new(Severity::Error, "too many errors; stopping here"));
+            let message = format!("stopping after {} errors", limits::ERRORS);
+            self.add(Diagnostic::new(Severity::Error, message));
             self.stopped = true;
         }
         Reported(())
@@ -143,8 +144,16 @@ impl Report {
         self.switches_at(span).level(warning)
     }
 
+    /// Each phase runs ahead of the next, so each file's diagnostics are sorted among themselves.
     pub fn into_diagnostics(self) -> Vec<Diagnostic> {
-        self.diagnostics
+        let file = |diagnostic: &Diagnostic| diagnostic.span.map(|span| span.file);
+        let mut slots: Vec<usize> = (0..self.diagnostics.len()).collect();
+        slots.sort_by_key(|&slot| file(&self.diagnostics[slot]));
+        let mut sorted = self.diagnostics;
+        sorted.sort_by_key(|diagnostic| diagnostic.span.map(|span| (span.file, span.start)));
+        let mut placed: Vec<_> = slots.into_iter().zip(sorted).collect();
+        placed.sort_by_key(|&(slot, _)| slot);
+        placed.into_iter().map(|(_, diagnostic)| diagnostic).collect()
     }
 }
 

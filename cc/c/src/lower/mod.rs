@@ -181,10 +181,11 @@ impl Unit<'_> {
     }
 
     fn line(&mut self, span: Span) -> Line {
-        let file = *self.files.entry(span.file).or_insert_with(|| {
-            self.module.files.push(self.sources.file(span.file).name.clone());
+        let (source, line) = self.sources.presumed(span);
+        let file = *self.files.entry(source).or_insert_with(|| {
+            self.module.files.push(self.sources.file(source).name.clone());
             self.module.files.len() as u32 - 1
         });
-        Line { file, line: self.sources.position(span).line }
+        Line { file, line }
     }
 }

@@ -3,7 +3,8 @@
 use kiln_diag::Span;
 
 use super::{Preprocessor, parenthesized};
-use crate::lex::{Kind, Token, literal};
+use crate::lex::literal::{self, Units};
+use crate::lex::{Kind, Token};
 use crate::report::Result;
 use crate::warning::Warning;
 
@@ -158,11 +159,23 @@ impl Preprocessor<'_, '_> {
             return Err(self.report.error(directive, "expected a line number"));
         };
         self.file().line_offset = i64::from(number) - self.line_of(directive) - 1;
+        let mut path = None;
         match line.get(1) {
             None => {}
-            Some(name) if name.kind == Kind::String => self.file().presumed_name = Some(name.text),
+            Some(name) if name.kind == Kind::String => {
+                self.file().presumed_name = Some(name.text);
+                let (body, mut units) =
+                    (literal::unquote(self.names.bytes(name.text)).1, Vec::new());
+                // A generator may not have escaped the backslashes in a path.
+                let bytes = match literal::decode(body, Units::Bytes(None), &mut units) {
+                    Ok(None) => units.into_iter().map(|unit| unit as u8).collect(),
+                    _ => body.to_vec(),
+                };
+                path = Some(String::from_utf8_lossy(&bytes).into_owned());
+            }
             Some(other) => return Err(self.report.error(other.span, "expected a file name")),
         }
+        self.sources.renumber(directive, number, path.as_deref());
         Ok(())
     }
 

@@ -57,7 +57,7 @@ struct OpenFile<'a> {
     origin: include::Origin,
     /// How many conditionals were open when the file was entered.
     outer_conditionals: usize,
-    /// What `#line` has made of the file's name and line numbers.
+    /// What `#line` has made of `__FILE__` and `__LINE__`, in this reading of the file.
     presumed_name: Option<Symbol>,
     line_offset: i64,
 }

@@ -41,7 +41,7 @@ pub fn print(tokens: &[Token], names: &mut Interner, sources: &Sources, markers:
 
 impl Printer<'_> {
     fn start_line(&mut self, token: &Token) {
-        let (file, line) = (token.span.file, self.sources.position(token.span).line);
+        let (file, line) = self.sources.presumed(token.span);
         let previous = self.place.replace((file, line));
         let gap = previous
             .filter(|&(last_file, last)| last_file == file && last < line)

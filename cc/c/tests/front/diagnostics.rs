@@ -62,3 +62,23 @@ fn switches_choose_warnings_and_make_them_errors() {
     assert_eq!(run(&["no-overflow", "error=unused-variable"]), (1, false));
     assert!(!mc6800().warnings.apply("no-such-warning"));
 }
+
+fn first_lines(text: &str) -> Vec<String> {
+    let mut sources = Sources::default();
+    let outcome = kiln_c::compile("test.c", text.as_bytes(), &mc6800(), &mut sources);
+    let render = |diagnostic| kiln_diag::render(diagnostic, &sources, false);
+    outcome.diagnostics.iter().map(|it| render(it).split(": ").next().unwrap().into()).collect()
+}
+
+#[test]
+fn diagnostics_come_in_the_order_of_the_source() {
+    let text = "int f(void) {\nint a = 300 * 300;\nreturn a +;\n#warning last\n}";
+    assert_eq!(first_lines(text), ["test.c:2:9", "test.c:3:11", "test.c:4:1"]);
+}
+
+#[test]
+fn line_directives_move_diagnostics() {
+    let text =
+        "int a = w;\n#line 50\nint b = x;\n#line 7 \"dir\\\\p.y\"\n\nint c = y;\n# 3\nint d = z;";
+    assert_eq!(first_lines(text), ["test.c:1:9", "test.c:50:9", "dir\\p.y:8:9", "dir\\p.y:3:9"]);
+}

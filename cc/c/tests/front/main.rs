@@ -3,7 +3,6 @@
 mod diagnostics;
 mod limits;
 mod lowering;
-mod mutation;
 mod preprocessor;
 mod source_bytes;
 

@@ -126,3 +126,12 @@ fn includes_are_searched_in_order_and_listed() {
     ];
     assert_eq!(outcome.dependencies[..3], expected);
 }
+
+#[test]
+fn line_directives_reach_the_markers_and_the_line_table() {
+    let source = "int a;\n#line 50 \"x.y\"\nint f(void) { return a; }\n";
+    let text = text_with(source, &mc6800());
+    assert_eq!(text, "# 1 \"test.c\"\nint a;\n# 50 \"x.y\"\nint f(void) { return a; }\n");
+    let ir = kiln_ir::text::print(&crate::module(text, &mc6800()));
+    assert!(ir.contains("file \"x.y\"") && ir.contains(":50\n"), "{ir}");
+}
