@@ -65,6 +65,8 @@ pub struct Value {
 #[derive(Clone, Copy, Debug)]
 pub enum Problem {
     NotYet,
+    /// Not yet, and not before this symbol is defined.
+    Awaits(SymbolRef),
     NotConstant,
     DivisionByZero,
     TooDeep,
@@ -75,7 +77,9 @@ type Evaluated<T> = std::result::Result<T, Problem>;
 impl Problem {
     pub fn at<T>(self, span: Span) -> Result<T> {
         let message = match self {
-            Problem::NotYet => "this value must be known here, but depends on what comes later",
+            Problem::NotYet | Problem::Awaits(_) => {
+                "this value must be known here, but depends on what comes later"
+            }
             Problem::NotConstant => "this value depends on an address that only the linker knows",
             Problem::DivisionByZero => "division by zero",
             Problem::TooDeep => "this expression is circular, or nested more than 200 deep",
@@ -206,9 +210,19 @@ impl Assembler<'_> {
 
     fn evaluate_symbol(&mut self, symbol: SymbolRef, depth: u32) -> Evaluated<Value> {
         match self.symbols[symbol].meaning {
-            Meaning::Pending => Err(Problem::NotYet),
+            Meaning::Pending => Err(Problem::Awaits(symbol)),
             Meaning::Equate(expr) if self.symbols[symbol].binding != Binding::Weak => {
-                let value = self.evaluate_within(expr, depth)?;
+                // Or each link of a chain of equates would walk all those before it.
+                if let Some(&awaited) = self.awaited.get(&symbol)
+                    && matches!(self.symbols[awaited].meaning, Meaning::Pending)
+                {
+                    return Err(Problem::Awaits(awaited));
+                }
+                let value = self.evaluate_within(expr, depth).inspect_err(|&problem| {
+                    if let Problem::Awaits(awaited) = problem {
+                        self.awaited.insert(symbol, awaited);
+                    }
+                })?;
                 // Keep the answer, or equates that each use the last one twice take exponential time.
                 let whole = value
                     .base

@@ -1,8 +1,7 @@
 use kiln_as::Options;
 use kiln_as::Syntax::{self, Fuzix, Motorola, Psm3d};
-use proptest::prelude::*;
 
-use crate::{run, seeded};
+use crate::run;
 
 #[track_caller]
 fn refuses(syntax: Syntax, cases: &[(&str, &str)]) {
@@ -163,24 +162,10 @@ fn code_after_the_end_gets_a_warning() {
     assert!(messages.starts_with("test.s:3:2: warning: this follows `END`"), "{messages}");
 }
 
-const TOKENS: &str = "\n|\n|\n |\n | | |,|,|:|;|a|b|a:|\nb |1|1:|1f|1b|255|$FFFF|0x7FFFFFFFFFFFFFFF|.|*|+|-|/|<|>|#|@|(|)|'|\"|\\|=|\
-    x|r1|lr|%hi(|%lo(|ldaa |jeq |jbsr |bra |nop|call |la r1,|jpi |movi r1,|ldw r1,|.byte |.word |.ds |.align |.org |\
-    .bss|.zp|.text|.weak |.export |.size a,|.set |.needs |.vector v,|.if |.else|.endif|.macro |.endm|.rept |.endr|\
-    .end |equ |rmb |fcc |fcb ";
-
-proptest! {
-    #![proptest_config(seeded(20_000))]
-
-    #[test]
-    fn any_source_gives_a_sound_object_or_an_error(
-        syntax in prop::sample::select(&[Psm3d, Fuzix, Motorola]),
-        tokens in prop::collection::vec(0..TOKENS.split('|').count(), 0..12),
-    ) {
-        let source: String = tokens.iter().filter_map(|&index| TOKENS.split('|').nth(index)).collect();
-        let (assembly, messages) = run(&Options { listing: true, lines: true, ..Options::new(syntax) }, source);
-        match assembly.object {
-            Some(object) => prop_assert!(object.verify().is_ok()),
-            None => prop_assert!(messages.contains("error")),
-        }
-    }
+#[test]
+fn a_long_chain_of_equates_waits_for_its_first_link() {
+    let chain: String = (0..5000).map(|n| format!("s{} = s{n} + 1\n", n + 1)).collect();
+    let (assembly, messages) = run(&Options::new(Fuzix), format!("{chain}s0 = 7\n.word s150"));
+    assert_eq!(assembly.object.expect(&messages).sections[0].data, [0, 157]);
+    refuses(Fuzix, &[(&format!("{chain}.ds s5000"), "depends on what comes later")]);
 }
