@@ -1,14 +1,16 @@
 #!/usr/bin/env python3
 """Fuzz each parser with libFuzzer, one after another, and fail on any panic, hang or exhaustion.
 
-It needs a C++ compiler to build libFuzzer. The targets are in tests/fuzz. Each keeps its corpus
+It needs Linux, and g++ to build libFuzzer. The targets are in tests/fuzz. Each keeps its corpus
 and its findings under .cache/fuzz/, and a later run goes on from that corpus.
 """
 
 import os
 import re
 import resource
+import signal
 import subprocess
+import time
 from pathlib import Path
 
 import common
@@ -44,11 +46,15 @@ def build() -> Path:
     return folder / host / "debug/examples/fuzzer"
 
 
-def search(fuzzer: Path, target: str, folder: Path, seconds: int) -> tuple[float, int]:
+def cpu_seconds(process: int) -> float:
+    user, system = Path(f"/proc/{process}/stat").read_text().rpartition(")")[2].split()[11:13]
+    return (int(user) + int(system)) / os.sysconf("SC_CLK_TCK")
+
+
+def search(fuzzer: Path, target: str, folder: Path, seconds: float) -> tuple[float, int]:
     """The CPU seconds and the executions of one process, which a hang or a crash ends early."""
     options = {
         "max_len": TARGETS[target],
-        "max_total_time": seconds,
         "timeout": HANG_SECONDS,
         "rss_limit_mb": MEMORY_MIB,
         "artifact_prefix": "findings/",
@@ -57,13 +63,18 @@ def search(fuzzer: Path, target: str, folder: Path, seconds: int) -> tuple[float
     }
     before = resource.getrusage(resource.RUSAGE_CHILDREN)
     with (folder / "log").open("wb") as log:
-        status = subprocess.call(
+        process = subprocess.Popen(
             [fuzzer, "corpus", *(f"-{name}={value}" for name, value in options.items())],
             cwd=folder,
             env={**os.environ, "KILN_FUZZ": target, "RAYON_NUM_THREADS": "1"},
             stdin=subprocess.DEVNULL,
             stderr=log,
         )
+    # libFuzzer's own limit goes by the clock, which gives less on a busy machine.
+    while (status := process.poll()) is None:
+        if cpu_seconds(process.pid) >= seconds:
+            process.send_signal(signal.SIGUSR1)
+        time.sleep(0.5)
     after = resource.getrusage(resource.RUSAGE_CHILDREN)
     count = re.search(rb"number_of_executed_units: (\d+)", (folder / "log").read_bytes())
     if not count:
@@ -84,7 +95,7 @@ def fuzz(fuzzer: Path, target: str, budget: int) -> int:
             old.rename(folder / "corpus" / old.name)
     spent, executions = 0.0, 0
     while spent < budget:
-        seconds, count = search(fuzzer, target, folder, int(budget - spent) + 1)
+        seconds, count = search(fuzzer, target, folder, budget - spent)
         spent, executions = spent + seconds, executions + count
     findings = [path for path in sorted((folder / "findings").iterdir()) if path.suffix != ".txt"]
     print(f"{target:12} {spent:5.0f} s {executions:12,} inputs {len(findings):3} findings")
