@@ -21,9 +21,11 @@ pub fn parse<Arguments: Parser>(words: impl IntoIterator<Item = OsString>) -> Ar
         Arguments::from_arg_matches(&matches)
     });
     parsed.unwrap_or_else(|error| {
-        // Nothing is left to tell if the stream itself is closed.
-        let _ = error.print();
-        exit(error.use_stderr().into())
+        let failure = error.print().err().filter(|cause| cause.kind() != io::ErrorKind::BrokenPipe);
+        if let Some(cause) = &failure {
+            crate::print_error(&format!("error: cannot print: {}\n", cause.kind()));
+        }
+        exit((error.use_stderr() || failure.is_some()).into())
     })
 }
 

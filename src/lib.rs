@@ -1,10 +1,15 @@
 //! What the mains share: how a tool reports, prints and exits.
 
 mod command_line;
+mod link;
+#[cfg(unix)]
+mod quotas;
 
 pub use command_line::parse;
 use kiln_diag::{Diagnostic, Severity, Sources};
+pub use link::{check_link_outputs, deliver};
 use std::io::{self, IsTerminal, Write};
+use std::path::Path;
 use std::process::ExitCode;
 
 /// What a tool's main returns: its exit status, or the error to report.
@@ -12,6 +17,8 @@ pub type Outcome = Result<ExitCode, Box<dyn std::error::Error>>;
 
 /// Runs a tool. An error is printed under the tool's name and gives exit status 1.
 pub fn run(tool: &str, main: impl FnOnce() -> Outcome) -> ExitCode {
+    #[cfg(unix)]
+    quotas::respect();
     main().unwrap_or_else(|error| {
         let diagnostic = Diagnostic::new(Severity::Error, error.to_string());
         print_error(&format!(
@@ -34,7 +41,21 @@ pub fn print(bytes: impl AsRef<[u8]>) -> io::Result<()> {
     let mut out = io::stdout().lock();
     match out.write_all(bytes.as_ref()).and_then(|()| out.flush()) {
         Err(error) if error.kind() == io::ErrorKind::BrokenPipe => Ok(()),
-        result => result,
+        result => result.map_err(|cause| {
+            io::Error::other(format!("cannot write to standard output: {}", cause.kind()))
+        }),
+    }
+}
+
+/// Writes an output, which `-` sends to standard output.
+pub fn write(
+    path: &Path,
+    bytes: &[u8],
+    inputs: &[impl AsRef<Path>],
+) -> Result<(), Box<dyn std::error::Error>> {
+    match path == "-" {
+        true => Ok(print(bytes)?),
+        false => Ok(kiln_image::write_atomically(path, bytes, inputs)?),
     }
 }
 

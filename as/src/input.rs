@@ -3,8 +3,6 @@
 //! Every piece of text, be it a file, a macro's expansion or a repeat's body, goes through
 //! [`Assembler::run`], which bounds both their nesting and their total size.
 
-use std::fs::File;
-use std::io::Read;
 use std::path::{Path, PathBuf};
 
 use kiln_diag::{Diagnostic, FileId, Span};
@@ -18,7 +16,7 @@ use crate::listing::Row;
 use crate::macros::Macro;
 use crate::syntax::keywords::{Control, Keyword};
 
-pub const MAX_FILE: usize = 64 << 20;
+pub const MAX_FILE_BYTES: u64 = 64 << 20;
 const MAX_LISTED_LINES: usize = 4_000_000;
 const MAX_NESTING: u32 = 64;
 pub const MAX_EXPANSION: usize = 16 << 20;
@@ -347,17 +345,8 @@ impl Assembler<'_> {
             return fail(span, format!("cannot find the file `{name}`"));
         };
         self.input.included.push(path.clone());
-        let bytes = read_at_most(&path, MAX_FILE).or_else(|message| fail(span, message))?;
+        let bytes = kiln_image::read_file(&path, MAX_FILE_BYTES)
+            .or_else(|error| fail(span, error.to_string()))?;
         Ok((path, bytes))
-    }
-}
-
-/// Reads a file, giving up on one that is too long or never ends.
-pub fn read_at_most(path: &Path, limit: usize) -> std::result::Result<Vec<u8>, String> {
-    let mut bytes = Vec::new();
-    match File::open(path).and_then(|file| file.take(limit as u64 + 1).read_to_end(&mut bytes)) {
-        Ok(length) if length <= limit => Ok(bytes),
-        Ok(_) => Err(format!("`{}` is larger than {} MiB", path.display(), limit >> 20)),
-        Err(cause) => Err(format!("cannot read `{}`: {cause}", path.display())),
     }
 }

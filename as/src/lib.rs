@@ -27,12 +27,13 @@ mod symbols;
 mod syntax;
 mod target;
 
-use std::path::{Path, PathBuf};
+use std::path::PathBuf;
 
 use kiln_diag::{Diagnostic, FileId, Sources, Span};
 use kiln_image::Object;
 
 use assembler::Assembler;
+pub use input::MAX_FILE_BYTES;
 pub use syntax::Syntax;
 
 #[derive(Clone, Debug)]
@@ -92,11 +93,6 @@ pub fn assemble(sources: &mut Sources, file: FileId, options: &Options) -> Assem
         included: assembler.input.included,
         diagnostics: assembler.diagnostics,
     }
-}
-
-/// Reads a source file, unless it is past the limit.
-pub fn read_source(path: &Path) -> Result<Vec<u8>, String> {
-    input::read_at_most(path, input::MAX_FILE)
 }
 
 /// Reads a command line's `NAME` or `NAME=NUMBER`.

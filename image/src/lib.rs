@@ -6,6 +6,7 @@ pub mod board;
 mod elf;
 mod error;
 mod image;
+mod input;
 mod object;
 mod output;
 pub mod profile;
@@ -17,10 +18,11 @@ pub use board::{Board, Region};
 pub use elf::is_elf;
 pub use error::{Error, Result};
 pub use image::{Image, ImageSection, ImageSymbol, LineRange, Segment};
+pub use input::{MAX_FILE_BYTES, read_file, read_standard_input};
 pub use object::{
     Binding, Definition, LineRow, Object, Section, SectionId, SectionKind, StackNote, Symbol,
     SymbolId, SymbolKind, Vector,
 };
-pub use output::{check_not_an_input, remove_output, write_atomically};
+pub use output::{check_not_an_input, check_outputs, remove_output, write_atomically};
 pub use profile::Profile;
 pub use relocation::{Relocation, RelocationKind};

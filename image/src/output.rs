@@ -2,16 +2,55 @@
 
 use std::fs;
 use std::io::{self, Write};
-use std::path::Path;
+use std::path::{Path, PathBuf};
 
 use crate::error::{Error, Result, bail};
 
-/// Fails if `output` is one of `inputs`, under any spelling or through a symbolic link.
+/// What is the same for all the spellings of a file, and for all the links to it.
+#[derive(PartialEq)]
+enum Identity {
+    #[cfg(unix)]
+    Node(u64, u64),
+    Place(PathBuf),
+}
+
+/// A device or a pipe has none, since it keeps nothing that writing could destroy.
+fn identity(path: &Path) -> Option<Identity> {
+    match fs::metadata(path) {
+        Ok(file) if !file.is_file() => None,
+        #[cfg(unix)]
+        Ok(file) => {
+            use std::os::unix::fs::MetadataExt;
+            Some(Identity::Node(file.dev(), file.ino()))
+        }
+        #[cfg(not(unix))]
+        Ok(_) => fs::canonicalize(path).ok().map(Identity::Place),
+        Err(_) => {
+            Some(Identity::Place(fs::canonicalize(folder_of(path)).ok()?.join(path.file_name()?)))
+        }
+    }
+}
+
+/// Fails if `output` is one of `inputs`, under any spelling or through a link.
 pub fn check_not_an_input(output: &Path, inputs: &[impl AsRef<Path>]) -> Result<()> {
-    let Ok(real) = fs::canonicalize(output) else { return Ok(()) };
-    let is_output = |input: &&Path| fs::canonicalize(input).is_ok_and(|input| input == real);
+    let Some(written) = output.exists().then(|| identity(output)).flatten() else { return Ok(()) };
+    let is_output = |input: &&Path| identity(input).is_some_and(|input| input == written);
     if let Some(input) = inputs.iter().map(AsRef::as_ref).find(is_output) {
         bail!("the output `{}` would overwrite the input `{}`", output.display(), input.display());
+    }
+    Ok(())
+}
+
+/// Fails if one of `outputs` would replace an input or another output. A tool asks before it writes any.
+pub fn check_outputs(outputs: &[impl AsRef<Path>], inputs: &[impl AsRef<Path>]) -> Result<()> {
+    let mut seen = Vec::new();
+    for output in outputs.iter().map(AsRef::as_ref) {
+        check_not_an_input(output, inputs)?;
+        let Some(written) = identity(output).filter(|_| !is_descriptor(output)) else { continue };
+        if seen.contains(&written) {
+            bail!("`{}` is named as two different outputs", output.display());
+        }
+        seen.push(written);
     }
     Ok(())
 }
@@ -21,10 +60,7 @@ pub fn check_not_an_input(output: &Path, inputs: &[impl AsRef<Path>]) -> Result<
 pub fn write_atomically(output: &Path, bytes: &[u8], inputs: &[impl AsRef<Path>]) -> Result<()> {
     check_not_an_input(output, inputs)?;
     let written = match fs::metadata(output) {
-        Ok(_) if is_stream(output) => fs::File::options()
-            .append(true)
-            .open(output)
-            .and_then(|mut stream| stream.write_all(bytes)),
+        Ok(_) if is_stream(output) => append(output, bytes),
         // Resolving the path keeps a symbolic link and replaces what it points to.
         Ok(_) => fs::canonicalize(output).and_then(|real| replace(&real, bytes)),
         Err(_) => replace(output, bytes),
@@ -44,22 +80,64 @@ pub fn remove_output(output: &Path) -> Result<()> {
     })
 }
 
-/// `/dev/stdout` and its kin may lead to a regular file, which is then the shell's and not ours to replace.
 fn is_stream(path: &Path) -> bool {
-    let is_descriptor = ["/dev/stdout", "/dev/stderr", "/dev/fd", "/proc"]
-        .iter()
-        .any(|name| path.starts_with(name));
-    is_descriptor || !path.is_file()
+    is_descriptor(path) || !path.is_file()
+}
+
+/// `/dev/stdout` and its kin may lead to a regular file, which is then the shell's and not ours to replace.
+fn is_descriptor(path: &Path) -> bool {
+    ["/dev/stdout", "/dev/stderr", "/dev/fd", "/proc"].iter().any(|name| path.starts_with(name))
+}
+
+/// A reader that has seen enough and left is no error.
+fn append(stream: &Path, bytes: &[u8]) -> io::Result<()> {
+    match fs::File::options().append(true).open(stream)?.write_all(bytes) {
+        Err(cause) if cause.kind() == io::ErrorKind::BrokenPipe => Ok(()),
+        result => result,
+    }
+}
+
+fn folder_of(path: &Path) -> &Path {
+    path.parent().filter(|folder| !folder.as_os_str().is_empty()).unwrap_or(Path::new("."))
+}
+
+/// Makes a file under a hidden name beside `path`, which is removed unless it gets `path`'s name.
+fn beside<File>(
+    path: &Path,
+    make: impl FnMut(&Path) -> io::Result<File>,
+) -> io::Result<tempfile::NamedTempFile<File>> {
+    tempfile::Builder::new().prefix(".kiln").make_in(folder_of(path), make)
 }
 
 fn replace(path: &Path, bytes: &[u8]) -> io::Result<()> {
-    let folder =
-        path.parent().filter(|folder| !folder.as_os_str().is_empty()).unwrap_or(Path::new("."));
+    #[cfg(target_os = "linux")]
+    if replace_by_unnamed_file(path, bytes)? {
+        return Ok(());
+    }
     // An ordinary file, so that the output gets the user's default permissions.
-    let mut file = tempfile::Builder::new()
-        .prefix(".kiln")
-        .make_in(folder, |path| fs::File::create_new(path))?;
+    let mut file = beside(path, |name| fs::File::create_new(name))?;
     file.as_file_mut().write_all(bytes)?;
     file.persist(path)?;
     Ok(())
+}
+
+/// The file gets a name only once it is whole, so a tool that is killed while it writes leaves nothing.
+/// Returns false if the system cannot do that here.
+#[cfg(target_os = "linux")]
+fn replace_by_unnamed_file(path: &Path, bytes: &[u8]) -> io::Result<bool> {
+    use rustix::fs::{AtFlags, CWD, Mode, OFlags, linkat, open};
+    use std::os::fd::AsRawFd;
+
+    let flags = OFlags::TMPFILE | OFlags::WRONLY | OFlags::CLOEXEC;
+    let Ok(file) = open(folder_of(path), flags, Mode::from(0o666)) else { return Ok(false) };
+    let mut file = fs::File::from(file);
+    file.write_all(bytes)?;
+    let unnamed = format!("/proc/self/fd/{}", file.as_raw_fd());
+    let link = |name: &Path| Ok(linkat(CWD, &unnamed, CWD, name, AtFlags::SYMLINK_FOLLOW)?);
+    // A link cannot replace a file.
+    if link(path).is_err() {
+        let Ok(named) = beside(path, link) else { return Ok(false) };
+        named.persist(path)?;
+    }
+    Ok(true)
 }

@@ -1,7 +1,6 @@
 //! The archiver's command line.
 
 use std::error::Error;
-use std::fs;
 use std::path::{Path, PathBuf};
 use std::process::ExitCode;
 
@@ -69,7 +68,7 @@ fn main() -> ExitCode {
 }
 
 fn read(path: &Path) -> Result<Vec<u8>> {
-    Ok(fs::read(path).map_err(|cause| format!("{}: {cause}", path.display()))?)
+    Ok(kiln_image::read_file(path, kiln_image::MAX_FILE_BYTES)?)
 }
 
 /// A member is named after its file, without the folder.

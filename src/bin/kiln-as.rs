@@ -6,7 +6,7 @@ use std::process::ExitCode;
 use clap::{Parser, ValueEnum};
 use kiln_as::{Options, Syntax};
 use kiln_diag::Sources;
-use kiln_image::{check_not_an_input, write_atomically};
+use kiln_image::{check_outputs, read_file};
 use kiln_isa::Arch;
 
 /// Assemble PSM3D or MC6800 source into an ELF object.
@@ -57,7 +57,7 @@ fn assemble(arguments: Arguments) -> kiln::Outcome {
         (Arch::Psm3d, Some(_)) => return Err("--syntax applies only to the MC6800".into()),
     };
     let mut sources = Sources::default();
-    let file = sources.add(input.to_string_lossy(), kiln_as::read_source(&input)?);
+    let file = sources.add(input.to_string_lossy(), read_file(&input, kiln_as::MAX_FILE_BYTES)?);
     let options =
         Options { syntax, include_dirs, defines, lines: true, listing: listing.is_some() };
     let assembly = kiln_as::assemble(&mut sources, file, &options);
@@ -67,15 +67,11 @@ fn assemble(arguments: Arguments) -> kiln::Outcome {
     let output = output
         .unwrap_or_else(|| input.with_extension("o").iter().next_back().into_iter().collect());
     let inputs = [assembly.included, vec![input]].concat();
-    check_not_an_input(&output, &inputs)?;
-    match listing {
-        Some(path) if path == output => {
-            return Err("the listing and the object need two names".into());
-        }
-        Some(path) if path.as_os_str() == "-" => kiln::print(&assembly.listing)?,
-        Some(path) => write_atomically(&path, &assembly.listing, &inputs)?,
-        None => {}
+    let outputs: Vec<_> = listing.iter().chain([&output]).collect();
+    check_outputs(&outputs, &inputs)?;
+    if let Some(path) = &listing {
+        kiln::write(path, &assembly.listing, &inputs)?;
     }
-    write_atomically(&output, &object.to_elf(), &inputs)?;
+    kiln::write(&output, &object.to_elf(), &inputs)?;
     Ok(ExitCode::SUCCESS)
 }

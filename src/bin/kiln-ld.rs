@@ -6,7 +6,6 @@ use std::process::ExitCode;
 
 use clap::Parser;
 use kiln::Outcome;
-use kiln_diag::Sources;
 use kiln_driver::{Level, Library};
 use kiln_image::Board;
 use kiln_ld::Input;
@@ -64,12 +63,10 @@ impl Arguments {
         let mut library = (!self.nostdlib).then(|| Library::new(&options.board, Level::O2));
         let linked = kiln_ld::link(inputs, library.as_mut().map(|library| library as _), &options);
 
-        kiln::report(&linked.diagnostics, &Sources::default());
-        if self.linker.print_memory_usage {
-            kiln::print(kiln_ld::memory_usage(&linked.regions))?;
-        }
-        paths.extend(self.board.clone());
-        self.linker.write_outputs(&linked, &self.output, &paths)?;
+        let board = self.board.as_deref().and_then(Board::file);
+        let read: Vec<_> = paths.iter().map(PathBuf::as_path).chain(board).collect();
+        kiln::check_link_outputs(&self.linker, &self.output, None, &read)?;
+        kiln::deliver(&linked, &self.linker, &self.output, &read)?;
         Ok(if linked.image.is_some() { ExitCode::SUCCESS } else { ExitCode::FAILURE })
     }
 

@@ -5,7 +5,7 @@ use std::process::ExitCode;
 
 use clap::Parser;
 use kiln::Outcome;
-use kiln_image::{Board, Image, Profile, write_atomically};
+use kiln_image::{Board, Image, Profile};
 use kiln_ld::report::{self, Query, Report, Table};
 
 /// Show what takes the room in an image, or what changed between two.
@@ -83,20 +83,10 @@ impl Arguments {
                 .and_then(|_| std::fs::read(path).ok())
         };
         let page = report::page(&title, image, profile.as_ref(), &read);
-        if output.as_os_str() == "-" {
-            kiln::print(page)?;
-        } else {
-            let sources = image.files.iter().map(PathBuf::from);
-            let inputs: Vec<_> = self
-                .images
-                .iter()
-                .chain(&self.profile)
-                .chain(&self.board)
-                .cloned()
-                .chain(sources)
-                .collect();
-            write_atomically(output, page.as_bytes(), &inputs)?;
-        }
+        let named = self.images.iter().chain(&self.profile).map(PathBuf::as_path);
+        let board = self.board.as_deref().and_then(Board::file);
+        let inputs: Vec<_> = named.chain(board).chain(image.files.iter().map(Path::new)).collect();
+        kiln::write(output, page.as_bytes(), &inputs)?;
         Ok(ExitCode::SUCCESS)
     }
 }

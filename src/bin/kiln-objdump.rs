@@ -35,7 +35,7 @@ struct Arguments {
     full_contents: bool,
     /// The board of a ROM file, which does not name its own
     #[arg(long, value_name = "NAME|FILE.toml")]
-    board: Option<String>,
+    board: Option<PathBuf>,
 }
 
 const EXAMPLES: &str = "Examples:
@@ -58,7 +58,7 @@ fn main() -> ExitCode {
 impl Arguments {
     fn dump_file(&self, path: &Path) -> Result<String, Box<dyn Error>> {
         let (name, mut out) = (path.display().to_string(), String::new());
-        let bytes = kiln_as::read_source(path)?;
+        let bytes = kiln_image::read_file(path, kiln_image::MAX_FILE_BYTES)?;
         if archive::is_archive(&bytes) {
             for member in archive::read(&bytes).map_err(|error| error.at(&name))? {
                 let name = format!("{name}({})", member.name);

@@ -6,7 +6,7 @@ use std::path::{Path, PathBuf};
 use std::process::ExitCode;
 
 use clap::Parser;
-use kiln_image::{Board, Image, check_not_an_input, write_atomically};
+use kiln_image::{Board, Image, check_outputs, write_atomically};
 use kiln_isa::Arch;
 use kiln_sim::{Debugger, Fault, Options, Outcome, Revision, Simulator, Streams};
 
@@ -74,8 +74,12 @@ fn interrupt(text: &str) -> Result<(u64, String), String> {
 }
 
 impl Arguments {
-    fn inputs(&self) -> Vec<&PathBuf> {
-        [&self.image].into_iter().chain(&self.board).chain(&self.input).collect()
+    fn inputs(&self) -> Vec<&Path> {
+        let console = self.input.as_deref().unwrap_or(Path::new("/dev/stdin"));
+        [&self.image, console]
+            .into_iter()
+            .chain(self.board.as_deref().and_then(Board::file))
+            .collect()
     }
 
     fn options(&self) -> io::Result<Options> {
@@ -100,12 +104,8 @@ fn simulate(arguments: &Arguments) -> kiln::Outcome {
     if arguments.revision.is_some() && image.arch() != Arch::Psm3d {
         return Err("--revision applies only to PSM3D".into());
     }
-    for output in [&arguments.stats, &arguments.profile, &arguments.folded, &arguments.trace]
-        .into_iter()
-        .flatten()
-    {
-        check_not_an_input(output, &arguments.inputs())?;
-    }
+    let outputs = [&arguments.stats, &arguments.profile, &arguments.folded, &arguments.trace];
+    check_outputs(&outputs.into_iter().flatten().collect::<Vec<_>>(), &arguments.inputs())?;
     let (mut console, _terminal) = match &arguments.input {
         Some(path) => {
             (Streams::new(File::open(path).map_err(at(path))?, io::stdout(), false), None)

@@ -90,6 +90,7 @@ fn ir(bytes: &[u8]) -> bool {
     let text = kiln_ir::text::print(&module);
     let again = kiln_ir::text::parse(&text).expect("the parser reads what the printer writes");
     kiln_ir::verify(&again).expect("printing keeps a module sound");
+    assert_eq!(kiln_ir::text::print(&again), text);
     for machine in Arch::ALL.map(tools::machine).into_iter().chain([Machine::Rv64]) {
         if Options::new(machine.clone()).front_end.model.layout == module.layout {
             compiles(bytes, Language::Ir, machine);

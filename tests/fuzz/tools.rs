@@ -39,7 +39,12 @@ pub fn render(diagnostics: &[Diagnostic], sources: &Sources, succeeded: bool) {
     }
 }
 
-pub fn compile(text: &[u8], language: Language, stage: Stage, options: &Options) -> Option<Vec<u8>> {
+pub fn compile(
+    text: &[u8],
+    language: Language,
+    stage: Stage,
+    options: &Options,
+) -> Option<Vec<u8>> {
     let source = Source { name: SOURCE_NAME.into(), text: text.to_vec(), language };
     let (mut options, mut log) = (options.clone(), Log::default());
     options.optimizer.verify = true;
@@ -48,7 +53,7 @@ pub fn compile(text: &[u8], language: Language, stage: Stage, options: &Options)
     assert!(compiled.is_ok() || messages.contains("error"), "a failure has no message");
     let is_own_fault = |line: &str| line.starts_with("error") && line.contains("ill-formed");
     assert!(!messages.lines().any(is_own_fault), "{messages}");
-    Some(compiled.ok()?.output)
+    compiled.ok()
 }
 
 pub fn compile_program(arch: Arch, stage: Stage, level: Level) -> Vec<u8> {
@@ -102,7 +107,8 @@ pub fn link(inputs: Vec<Input>, options: &kiln_ld::Options) -> Option<Image> {
 }
 
 pub fn link_and_use(inputs: Vec<Input>, options: &kiln_ld::Options) {
-    if let Some(image) = link(inputs, options).filter(|image| image.loaded_size() < SMALL as usize) {
+    if let Some(image) = link(inputs, options).filter(|image| image.loaded_size() < SMALL as usize)
+    {
         let image = Image::from_elf(&image.to_elf()).expect("the linker writes a sound image");
         use_image(&image, options.profile.as_ref().map(|guide| &guide.profile));
     }

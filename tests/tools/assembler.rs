@@ -31,16 +31,6 @@ fn an_error_leaves_no_output() {
 }
 
 #[test]
-fn neither_a_source_nor_what_it_includes_is_overwritten() {
-    let folder = folder_with("a.s", ".include \"b.inc\"");
-    folder.write("b.inc", "nop");
-    for output in ["-o ./a.s", "-o b.inc", "--listing b.inc"] {
-        folder.fails(&format!("kiln-as --target psm3d a.s {output}"), "would overwrite");
-    }
-    assert_eq!(folder.read("b.inc"), b"nop");
-}
-
-#[test]
 fn the_loader_says_why_it_cannot_start() {
     let folder = folder_with("a.bin", "code");
     for (options, reason) in [

@@ -32,21 +32,6 @@ fn a_failed_link_leaves_a_map_and_no_image() {
 }
 
 #[test]
-fn no_output_replaces_an_input() {
-    let folder = with_hello("mc6800");
-    let object = folder.read("hello.o");
-    for line in [
-        "kiln-ld hello.o -o ./hello.o",
-        "kiln-ld -nostdlib hello.o -o hello.o",
-        "kiln-ld hello.o -Map hello.o",
-    ] {
-        folder.fails(line, "would overwrite the input");
-    }
-    folder.fails("kiln-ar rcs hello.o hello.s", "not an archive");
-    assert_eq!(folder.read("hello.o"), object);
-}
-
-#[test]
 fn padding_and_lanes_shape_the_files() {
     let folder = with_hello("psm3d");
     folder.run("kiln-ld hello.o -o whole.bin --pad-to 1K --fill 0xEE");

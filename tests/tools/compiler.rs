@@ -90,36 +90,6 @@ fn names_bind_as_the_linker_would_bind_them() {
 }
 
 #[test]
-fn a_failed_build_leaves_no_image() {
-    let folder = with_sources();
-    folder.run("kiln-cc main.c twice.c -o fw.bin");
-    folder.write("twice.c", "int twice(int n) { return m; }\n");
-    folder.fails("kiln-cc main.c twice.c -o fw.bin", "twice.c:1:27: error");
-    assert!(!folder.path("fw.bin").exists());
-}
-
-#[test]
-fn no_output_replaces_an_input() {
-    let folder = with_sources();
-    folder.write("a.h", "\n");
-    for line in [
-        "-c twice.c -o twice.c",
-        "main.c twice.c -o ./twice.c",
-        "-E -include a.h twice.c -o a.h",
-        "-c -MD -MF twice.c twice.c",
-    ] {
-        folder.fails(&format!("kiln-cc {line}"), "would overwrite");
-    }
-    folder.write("bad.c", "#include \"a.h\"\nbad bad\n");
-    folder.fails("kiln-cc bad.c -o a.h", "error");
-    folder.write("font.bin", "glyphs");
-    folder.write("bad.c", "char font[] = {\n#embed \"font.bin\"\n};\nbad bad\n");
-    folder.fails("kiln-cc bad.c -o font.bin", "would overwrite");
-    assert_eq!(folder.read("font.bin"), b"glyphs");
-    assert_eq!((folder.read("twice.c"), folder.read("a.h")), (TWICE.into(), "\n".into()));
-}
-
-#[test]
 fn dependency_files_list_what_was_read() {
     let folder = Folder::with(&[]);
     folder.write("a $b.h", "#include <stdio.h>\n");
@@ -127,6 +97,12 @@ fn dependency_files_list_what_was_read() {
     folder.run("kiln-cc -c -MMD -MP main.c");
     assert_eq!(folder.read("main.d"), b"main.o: main.c \\\n  a\\ $$b.h\n\na\\ $$b.h:\n");
     assert_eq!(folder.run("kiln-cc -MM main.c"), "main.o: main.c \\\n  a\\ $$b.h\n");
+    folder.write("font.bin", "four");
+    folder.write("font.c", r#"asm(".incbin \"font.bin\""); int main(void) {}"#);
+    folder.run("kiln-cc -MM font.c -o rule");
+    assert_eq!(folder.read("rule"), b"font.o: font.c\n");
+    folder.run("kiln-cc -MMD font.c --run");
+    assert_eq!(folder.read("a.d"), b"a.out: font.c \\\n  font.bin\n");
 }
 
 #[test]
@@ -165,26 +141,4 @@ fn the_ir_is_shown_round_a_pass_and_reads_back() {
     assert!(before.contains("store") && !after.contains("store"), "{shown}");
     folder.run("kiln-cc --emit-ir twice.c");
     folder.exits(42, "kiln-cc main.c twice.ir --run");
-}
-
-#[test]
-fn the_cache_may_be_raced_for_damaged_or_unwritable() {
-    let folder = Folder::with(&["examples"]);
-    let build = |cache: &str, image: &str| {
-        folder.run(&format!("env KILN_CACHE={cache} kiln-cc hello.c -o {image}"));
-        folder.read(image)
-    };
-    let raced: Vec<Vec<u8>> = std::thread::scope(|scope| {
-        let builds: Vec<_> =
-            (0..20).map(|n| scope.spawn(move || build("cache", &format!("{n}.bin")))).collect();
-        builds.into_iter().map(|thread| thread.join().unwrap()).collect()
-    });
-    let version = std::fs::read_dir(folder.path("cache")).unwrap().next().unwrap().unwrap().path();
-    for entry in std::fs::read_dir(version).unwrap().map(|entry| entry.unwrap().path()) {
-        let mut bytes = std::fs::read(&entry).unwrap();
-        *bytes.last_mut().unwrap() ^= 1;
-        std::fs::write(entry, bytes).unwrap();
-    }
-    let others = [build("cache", "damaged.bin"), build("hello.c/not-a-folder", "unwritable.bin")];
-    assert!(raced.iter().chain(&others).all(|image| *image == raced[0]));
 }

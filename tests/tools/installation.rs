@@ -14,6 +14,7 @@ fn each_tool_has_a_version_examples_a_manual_and_completions() {
         let answer = |options| folder.run(&format!("{tool} {options}"));
         assert_eq!(answer("--version"), format!("{tool} {}\n", env!("CARGO_PKG_VERSION")));
         assert!(answer("--help").contains(&format!("Examples:\n  {tool} ")), "{tool}");
+        assert!(!answer("--help").starts_with("Usage"), "{tool} does not say what it is");
         assert!(answer("--generate man").contains(&format!(".TH {tool} 1")), "{tool}");
         for shell in ["--generate bash", "--generate zsh", "--generate fish"] {
             assert!(answer(shell).contains("version"), "{tool} {shell}");

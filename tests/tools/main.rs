@@ -10,11 +10,15 @@ mod heap;
 mod installation;
 mod interrupts;
 mod library;
+mod limits;
 mod loops;
+mod mishaps;
+mod outputs;
 mod pl0;
 mod replacements;
 mod simulator;
 
+use std::collections::BTreeMap;
 use std::fs;
 use std::path::{Path, PathBuf};
 use std::process::{Command, Output};
@@ -53,19 +57,57 @@ impl Folder {
         fs::read(self.path(name)).unwrap()
     }
 
-    /// Runs a command line whose words hold no blanks, with the tools on its path.
-    fn attempt(&self, line: &str) -> Output {
+    /// A program that will run in this folder, with the tools on its path.
+    fn command(&self, program: &str) -> Command {
         let tools = Path::new(env!("CARGO_BIN_EXE_kiln-cc")).parent().unwrap().to_owned();
         let inherited = std::env::var_os("PATH").unwrap_or_default();
         let path =
             std::env::join_paths([tools].into_iter().chain(std::env::split_paths(&inherited)))
                 .unwrap();
-        let words: Vec<&str> = line.split_whitespace().collect();
-        let mut command = Command::new(words[0]);
+        let mut command = Command::new(program);
         command
+            .current_dir(self.0.path())
             .env("PATH", path)
             .env("KILN_CACHE", Path::new(env!("CARGO_TARGET_TMPDIR")).join("library"));
-        command.args(&words[1..]).current_dir(self.0.path()).output().unwrap()
+        command
+    }
+
+    /// Runs a command line whose words hold no blanks.
+    fn attempt(&self, line: &str) -> Output {
+        let words: Vec<&str> = line.split_whitespace().collect();
+        self.command(words[0]).args(&words[1..]).output().unwrap()
+    }
+
+    /// The exit status of a shell script, and all that it prints.
+    fn shell(&self, script: &str) -> (Option<i32>, String) {
+        let output = self.command("sh").args(["-ec", script]).output().unwrap();
+        (
+            output.status.code(),
+            String::from_utf8_lossy(&[output.stdout, output.stderr].concat()).into(),
+        )
+    }
+
+    /// The name and the contents of each file.
+    fn files(&self) -> BTreeMap<PathBuf, Vec<u8>> {
+        let paths = fs::read_dir(self.0.path()).unwrap().map(|entry| entry.unwrap().path());
+        paths
+            .filter(|path| path.is_file())
+            .map(|path| (path.clone(), fs::read(path).unwrap()))
+            .collect()
+    }
+
+    /// Holds `hello.c` and a file of each kind that the tools make of it.
+    fn with_products() -> Self {
+        let folder = Self::with_programs();
+        folder.write("code.s", ".include \"code.inc\"\n");
+        folder.write("code.inc", "nop\n");
+        folder.write("order", "main\n");
+        folder.write("board.toml", folder.run("kiln-cc --print-board psm3d"));
+        folder.run("kiln-cc -c hello.c");
+        folder.run("kiln-cc hello.o -o hello.elf");
+        folder.run("kiln-ar rcs libhello.a hello.o");
+        folder.run("kiln-sim hello.elf --profile profile");
+        folder
     }
 
     /// The standard output of a command that must end with `status`.

@@ -18,66 +18,40 @@ pub enum Stage {
     Object,
 }
 
-pub struct Compiled<T> {
-    pub output: T,
-    /// The other files that were read.
-    pub dependencies: Vec<Dependency>,
-}
-
-impl<T> Compiled<T> {
-    pub(crate) fn and_then<R>(
-        self,
-        step: impl FnOnce(T) -> Result<R, Failed>,
-    ) -> Result<Compiled<R>, Failed> {
-        Ok(Compiled { output: step(self.output)?, dependencies: self.dependencies })
-    }
-}
-
 /// Translates a source on its own, to the bytes of a file.
 pub fn compile(
     source: &Source,
     stage: Stage,
     options: &Options,
     log: &mut Log,
-) -> Result<Compiled<Vec<u8>>, Failed> {
+) -> Result<Vec<u8>, Failed> {
     match stage {
         Stage::Preprocessed => preprocess(source, options, log),
-        Stage::Object => object(source, options, log)?.and_then(|object| Ok(object.to_elf())),
+        Stage::Object => Ok(object(source, options, log)?.to_elf()),
         Stage::Assembly if source.language.is_assembly() => preprocess(source, options, log),
         Stage::Ir if source.language.is_assembly() => {
             Err(log.error(format!("{}: assembly has no IR", source.name)))
         }
         Stage::Ir | Stage::Assembly => {
-            translate(source, options, log)?.and_then(|Translated { mut module, .. }| {
-                optimize(&mut module, options, None, log)?;
-                let text = match stage {
-                    Stage::Ir => kiln_ir::text::print(&module),
-                    // Assembly carries no IR, so nothing will generate this code again.
-                    _ => generate(
-                        module,
-                        options,
-                        &CodegenOptions { final_code: true, ..options.for_back_end() },
-                        log,
-                    )?,
-                };
-                Ok(text.into_bytes())
-            })
+            let mut module = translate(source, options, log)?.module;
+            optimize(&mut module, options, None, log)?;
+            if stage == Stage::Ir {
+                return Ok(kiln_ir::text::print(&module).into_bytes());
+            }
+            // Assembly carries no IR, so nothing will generate this code again.
+            let settings = CodegenOptions { final_code: true, ..options.for_back_end() };
+            Ok(generate(module, options, &settings, log)?.into_bytes())
         }
     }
 }
 
-pub(crate) fn object(
-    source: &Source,
-    options: &Options,
-    log: &mut Log,
-) -> Result<Compiled<Object>, Failed> {
+pub(crate) fn object(source: &Source, options: &Options, log: &mut Log) -> Result<Object, Failed> {
     if source.language.is_assembly() {
         return assemble_source(source, options, log);
     }
-    translate(source, options, log)?.and_then(|translated| {
-        let ir = translated.joins_program.then(|| embedded_ir::encode(&translated.module, options));
-        Ok(Object { ir, ..separate_object(&source.name, translated.module, options, log)? })
-    })
+    let Translated { module, joins_program } = translate(source, options, log)?;
+    let ir = joins_program.then(|| embedded_ir::encode(&module, options));
+    Ok(Object { ir, ..separate_object(&source.name, module, options, log)? })
 }
 
 /// The machine code of a module that is compiled on its own.
@@ -102,32 +76,25 @@ pub(crate) fn translate(
     source: &Source,
     options: &Options,
     log: &mut Log,
-) -> Result<Compiled<Translated>, Failed> {
-    let module = match source.language {
-        Language::Ir => Compiled {
-            output: read_ir(source, options)
-                .map_err(|cause| log.error(format!("{}: {cause}", source.name)))?,
-            dependencies: Vec::new(),
-        },
-        Language::Pl0 => {
-            Compiled { output: compile_pl0(source, options, log)?, dependencies: Vec::new() }
-        }
+) -> Result<Translated, Failed> {
+    let mut module = match source.language {
+        Language::Ir => read_ir(source, options)
+            .map_err(|cause| log.error(format!("{}: {cause}", source.name)))?,
+        Language::Pl0 => compile_pl0(source, options, log)?,
         _ => run_front_end(kiln_c::compile, source, options, log)?,
     };
-    module.and_then(|mut module| {
-        if options.optimizer.verify {
-            kiln_ir::verify(&module)
-                .map_err(|fault| log.error(format!("ill-formed IR from the front end: {fault}")))?;
-        }
-        let mergeable = symbols::pin_assembly_names(&mut module, options.back_end().prefix);
-        // It chooses among the variants of Kiln's own library.
-        if options.machine.board().is_some() {
-            kiln_opt::prepare_unit(&mut module, &options.for_optimizer(false));
-        }
-        Ok(Translated {
-            module,
-            joins_program: mergeable && options.lto && options.level() != Level::O0,
-        })
+    if options.optimizer.verify {
+        kiln_ir::verify(&module)
+            .map_err(|fault| log.error(format!("ill-formed IR from the front end: {fault}")))?;
+    }
+    let mergeable = symbols::pin_assembly_names(&mut module, options.back_end().prefix);
+    // It chooses among the variants of Kiln's own library.
+    if options.machine.board().is_some() {
+        kiln_opt::prepare_unit(&mut module, &options.for_optimizer(false));
+    }
+    Ok(Translated {
+        module,
+        joins_program: mergeable && options.lto && options.level() != Level::O0,
     })
 }
 
@@ -149,16 +116,12 @@ fn read_ir(source: &Source, options: &Options) -> Result<Module, String> {
     kiln_ir::verify(&module).map(|()| module)
 }
 
-fn preprocess(
-    source: &Source,
-    options: &Options,
-    log: &mut Log,
-) -> Result<Compiled<Vec<u8>>, Failed> {
+fn preprocess(source: &Source, options: &Options, log: &mut Log) -> Result<Vec<u8>, Failed> {
     match source.language {
         Language::C | Language::AssemblyWithPreprocessor => {
             run_front_end(kiln_c::preprocess, source, options, log)
         }
-        _ => Ok(Compiled { output: source.text.clone(), dependencies: Vec::new() }),
+        _ => Ok(source.text.clone()),
     }
 }
 
@@ -167,14 +130,14 @@ fn run_front_end<T>(
     source: &Source,
     options: &Options,
     log: &mut Log,
-) -> Result<Compiled<T>, Failed> {
+) -> Result<T, Failed> {
     let options =
         kiln_c::Options { assembly: source.language.is_assembly(), ..options.for_front_end() };
     let mut sources = Sources::default();
     let outcome = phase(&source.name, &source.text, &options, &mut sources);
     log.diagnostics(outcome.diagnostics, sources);
-    log.included.extend(outcome.dependencies.iter().map(|dependency| dependency.path.clone()));
-    Ok(Compiled { output: outcome.output.ok_or(Failed)?, dependencies: outcome.dependencies })
+    log.dependencies.extend(outcome.dependencies);
+    outcome.output.ok_or(Failed)
 }
 
 /// With `resolve`, which defines the symbols that passes add, the module is the whole program.
@@ -263,29 +226,19 @@ pub(crate) fn machine_code(
         &kiln_as::Options::new(syntax),
         log,
     )?;
-    let mut object = Object { name: name.to_owned(), ..assembled.output };
+    let mut object = Object { name: name.to_owned(), ..assembled };
     if main_ignores_arguments {
         kiln_ld::note_main_ignores_arguments(&mut object);
     }
     Ok(object)
 }
 
-fn assemble_source(
-    source: &Source,
-    options: &Options,
-    log: &mut Log,
-) -> Result<Compiled<Object>, Failed> {
-    let Compiled { output: text, dependencies } = preprocess(source, options, log)?;
+fn assemble_source(source: &Source, options: &Options, log: &mut Log) -> Result<Object, Failed> {
+    let text = preprocess(source, options, log)?;
     let syntax = Syntax::of_file(options.board(log)?.arch, Path::new(&source.name));
     let include_dirs = options.front_end.include_dirs.clone();
-    let mut assembled = assemble(
-        &source.name,
-        text,
-        &kiln_as::Options { lines: true, include_dirs, ..kiln_as::Options::new(syntax) },
-        log,
-    )?;
-    assembled.dependencies.extend(dependencies);
-    Ok(assembled)
+    let settings = kiln_as::Options { lines: true, include_dirs, ..kiln_as::Options::new(syntax) };
+    assemble(&source.name, text, &settings, log)
 }
 
 fn assemble(
@@ -293,13 +246,12 @@ fn assemble(
     text: Vec<u8>,
     options: &kiln_as::Options,
     log: &mut Log,
-) -> Result<Compiled<Object>, Failed> {
+) -> Result<Object, Failed> {
     let mut sources = Sources::default();
     let file = sources.add(name, text);
     let assembly = kiln_as::assemble(&mut sources, file, options);
     log.diagnostics(assembly.diagnostics, sources);
-    log.included.extend(assembly.included.iter().cloned());
-    let dependencies =
-        assembly.included.into_iter().map(|path| Dependency { path, system: false }).collect();
-    Ok(Compiled { output: assembly.object.ok_or(Failed)?, dependencies })
+    let included = assembly.included.into_iter();
+    log.dependencies.extend(included.map(|path| Dependency { path, system: false }));
+    assembly.object.ok_or(Failed)
 }

@@ -16,13 +16,13 @@ mod source;
 mod symbols;
 mod whole_program;
 
-pub use compile::{Compiled, Stage, compile};
+pub use compile::{Stage, compile};
 pub use kiln_c::{Charset, Define, Dependency};
 pub use kiln_ir::Level;
 pub use kiln_opt::PASSES;
 pub use library::Library;
 pub use link::{Input, link};
-pub use log::{Failed, Log, Message};
+pub use log::{Failed, Log};
 pub use options::{Machine, Options};
 pub use source::{Language, Source};
 

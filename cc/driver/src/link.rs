@@ -1,10 +1,9 @@
 //! From sources, objects and archives to an image.
 
-use crate::compile::{self, Compiled, Translated};
+use crate::compile::{self, Translated};
 use crate::embedded_ir::{self, Unit};
 use crate::whole_program::{self, Optimized};
 use crate::{Failed, Library, Log, Options, Source, guided};
-use kiln_c::Dependency;
 use kiln_ir::Level;
 use kiln_isa::Arch;
 use kiln_ld::Linked;
@@ -36,12 +35,10 @@ pub fn link(
     options: &Options,
     linker: &kiln_ld::Options,
     log: &mut Log,
-) -> Result<Compiled<Linked>, Failed> {
-    let mut dependencies: Vec<Dependency> = Vec::new();
+) -> Result<Linked, Failed> {
     let (mut units, mut binaries) = (Vec::new(), Vec::new());
     for piece in log.map_parallel(inputs, |input, log| prepare(input, options, log))? {
-        dependencies.extend(piece.dependencies);
-        match piece.output {
+        match piece {
             Piece::Ir(unit) => units.push(*unit),
             Piece::Binary(binary) => binaries.push(binary),
         }
@@ -50,17 +47,16 @@ pub fn link(
     let linker = &guided::linker_options(options, linker);
     let mut library =
         options.standard_library.then(|| Library::new(&linker.board, options.level()));
-    let output = if units.is_empty() {
-        run_linker(binaries, library.as_mut(), linker)
+    if units.is_empty() {
+        Ok(run_linker(binaries, library.as_mut(), linker))
     } else if let Some(profile) = &options.profile {
         guided::Job { units, binaries, library: library.as_mut(), options, linker }
-            .link(profile, log)?
+            .link(profile, log)
     } else {
         let program =
             whole_program::optimize(units, binaries, library.as_mut(), linker, options, log)?;
-        link_optimized(program, library.as_mut(), options, linker, log)?
-    };
-    Ok(Compiled { output, dependencies })
+        link_optimized(program, library.as_mut(), options, linker, log)
+    }
 }
 
 /// The back end first bets that a small program's data will lie low enough to be addressed by an
@@ -84,7 +80,7 @@ pub(crate) fn link_optimized(
             .into_inputs(options, &mut trial)
             .map(|inputs| run_linker(inputs, library.as_deref_mut(), linker));
         if let Some(linked) = linked.ok().filter(|linked| linked.image.is_some()) {
-            log.messages.extend(trial.messages);
+            log.append(trial);
             return Ok(linked);
         }
     }
@@ -99,30 +95,27 @@ fn run_linker(
     kiln_ld::link(inputs, library.map(|library| library as _), linker)
 }
 
-fn prepare(input: Input, options: &Options, log: &mut Log) -> Result<Compiled<Piece>, Failed> {
-    let alone = |output| Compiled { output, dependencies: Vec::new() };
+fn prepare(input: Input, options: &Options, log: &mut Log) -> Result<Piece, Failed> {
     let machine_code = |object| Piece::Binary(kiln_ld::Input::Object(object));
     match input {
         Input::Binary(kiln_ld::Input::Object(object)) => {
             let unit = embedded_ir::unit_of(&object, options, log)?;
-            Ok(alone(unit.map_or_else(|| machine_code(object), |unit| Piece::Ir(Box::new(unit)))))
+            Ok(unit.map_or_else(|| machine_code(object), |unit| Piece::Ir(Box::new(unit))))
         }
-        Input::Binary(archive) => Ok(alone(Piece::Binary(archive))),
+        Input::Binary(archive) => Ok(Piece::Binary(archive)),
         Input::Source(source) if source.language.is_assembly() => {
-            compile::object(&source, options, log)?.and_then(|object| Ok(machine_code(object)))
+            compile::object(&source, options, log).map(machine_code)
         }
-        Input::Source(source) => compile::translate(&source, options, log)?.and_then(
-            |Translated { module, joins_program }| {
-                if !joins_program {
-                    return compile::separate_object(&source.name, module, options, log)
-                        .map(machine_code);
-                }
-                // By way of the text, so that the image is the very one that a Makefile would build.
-                let unit =
-                    embedded_ir::decode(&source.name, &embedded_ir::encode(&module, options));
-                unit.map(|unit| Piece::Ir(Box::new(unit))).map_err(|cause| log.error(cause))
-            },
-        ),
+        Input::Source(source) => {
+            let Translated { module, joins_program } = compile::translate(&source, options, log)?;
+            if !joins_program {
+                return compile::separate_object(&source.name, module, options, log)
+                    .map(machine_code);
+            }
+            // By way of the text, so that the image is the very one that a Makefile would build.
+            let unit = embedded_ir::decode(&source.name, &embedded_ir::encode(&module, options));
+            unit.map(|unit| Piece::Ir(Box::new(unit))).map_err(|cause| log.error(cause))
+        }
     }
 }
 

@@ -1,14 +1,14 @@
-//! What a job has to tell the user.
+//! What a job has to tell the user, and which files it has read.
 
+use kiln_c::Dependency;
 use kiln_diag::{Diagnostic, Severity, Sources};
-use std::path::PathBuf;
 
 /// A job has failed, and its log says why.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub struct Failed;
 
 #[derive(Debug)]
-pub enum Message {
+pub(crate) enum Message {
     Diagnostics(Vec<Diagnostic>, Sources),
     /// Something that was asked for: IR, remarks or times.
     Text(String),
@@ -16,9 +16,9 @@ pub enum Message {
 
 #[derive(Debug, Default)]
 pub struct Log {
-    pub messages: Vec<Message>,
-    /// The files that sources have included so far, which is known even if the job fails.
-    pub included: Vec<PathBuf>,
+    pub(crate) messages: Vec<Message>,
+    /// The files that sources have included or embedded.
+    pub dependencies: Vec<Dependency>,
 }
 
 impl Log {
@@ -40,6 +40,11 @@ impl Log {
             Sources::default(),
         );
         Failed
+    }
+
+    pub(crate) fn append(&mut self, other: Log) {
+        self.messages.extend(other.messages);
+        self.dependencies.extend(other.dependencies);
     }
 
     pub fn render(&self, colour: bool) -> String {
@@ -73,10 +78,7 @@ impl Log {
             items.into_iter().map(run).collect()
         };
         let (results, logs): (Vec<_>, Vec<_>) = done.into_iter().unzip();
-        for log in logs {
-            self.messages.extend(log.messages);
-            self.included.extend(log.included);
-        }
+        logs.into_iter().for_each(|log| self.append(log));
         results.into_iter().collect()
     }
 }

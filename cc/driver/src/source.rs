@@ -27,6 +27,11 @@ impl Language {
         }
     }
 
+    /// The largest source.
+    pub fn max_bytes(self) -> u64 {
+        if self.is_assembly() { kiln_as::MAX_FILE_BYTES } else { kiln_c::FILE_BYTES }
+    }
+
     pub fn is_assembly(self) -> bool {
         matches!(self, Language::Assembly | Language::AssemblyWithPreprocessor)
     }

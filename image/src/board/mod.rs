@@ -16,6 +16,8 @@ use serde::{Deserialize, Deserializer};
 use crate::error::{Error, Result, bail};
 pub use device::{Accumulator, Console, Device, DeviceKind, Monitor};
 
+const MAX_FILE_BYTES: u64 = 1 << 20;
+
 const BUILT_IN: [(&str, &str); 7] = [
     ("psm3d", include_str!("../../boards/psm3d.toml")),
     ("spartan3e", include_str!("../../boards/spartan3e.toml")),
@@ -170,6 +172,12 @@ impl Board {
             .collect()
     }
 
+    /// The file that [`Self::load`] reads, unless the board is built in.
+    pub fn file(name_or_path: &Path) -> Option<&Path> {
+        let is_named = |(name, _): &(&str, _)| name_or_path.as_os_str().eq_ignore_ascii_case(name);
+        (!BUILT_IN.iter().any(is_named)).then_some(name_or_path)
+    }
+
     /// The board that `--board` names: a built-in one, or a file.
     pub fn load(name_or_path: impl AsRef<Path>) -> Result<Self> {
         let path = name_or_path.as_ref();
@@ -180,8 +188,7 @@ impl Board {
             let names = BUILT_IN.map(|(name, _)| name).join(", ");
             bail!("unknown board `{}`: give a .toml file or one of {names}", path.display());
         }
-        let bytes = std::fs::read(path)
-            .map_err(|cause| Error::new(cause.to_string()).at(path.display()))?;
+        let bytes = crate::read_file(path, MAX_FILE_BYTES)?;
         Self::parse(&String::from_utf8_lossy(&bytes)).map_err(|error| error.at(path.display()))
     }
 

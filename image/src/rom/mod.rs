@@ -13,7 +13,7 @@ use std::path::Path;
 use kiln_isa::Arch;
 
 use crate::board::{RegionKind, VectorSlot};
-use crate::error::{Error, Result, bail};
+use crate::error::{Result, bail};
 use crate::{Board, Image, Segment};
 
 /// The largest flat image: more than any board's memory, and far less than a gap across the address space.
@@ -167,7 +167,10 @@ fn flatten(image: &Image, options: Options) -> Result<Segment> {
             used - size
         );
     }
-    if size > MAX_FLAT_BYTES || u64::from(start) + size > 1 << (8 * image.arch().address_bytes()) {
+    if size > MAX_FLAT_BYTES {
+        bail!("a flat image holds at most {} MiB, not {size} bytes", MAX_FLAT_BYTES >> 20);
+    }
+    if u64::from(start) + size > 1 << (8 * image.arch().address_bytes()) {
         bail!("{size} bytes from {start:#X} are too many for one flat image");
     }
     let erased = if image.board.code_region().kind == RegionKind::Rom { 0xFF } else { 0 };
@@ -191,10 +194,8 @@ impl Image {
     /// Reads an image in the format that its extension picks. A ROM file needs `board`; for an ELF file it
     /// replaces the recorded one.
     pub fn load(path: &Path, board: Option<Board>) -> Result<Self> {
-        let bytes = std::fs::read(path).map_err(|cause| Error::new(cause.to_string()));
-        bytes
-            .and_then(|bytes| Self::parse(&bytes, Format::of_path(path), board))
-            .map_err(|error| error.at(path.display()))
+        let bytes = crate::read_file(path, crate::MAX_FILE_BYTES)?;
+        Self::parse(&bytes, Format::of_path(path), board).map_err(|error| error.at(path.display()))
     }
 
     fn parse(bytes: &[u8], format: Option<Format>, board: Option<Board>) -> Result<Self> {

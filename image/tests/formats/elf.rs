@@ -3,9 +3,8 @@
 use kiln_image::archive::{self, Member};
 use kiln_image::*;
 use kiln_isa::Arch;
-use proptest::prelude::*;
 
-use super::{assert_fails, seeded};
+use super::assert_fails;
 
 fn sample(name: &str) -> Vec<u8> {
     std::fs::read(format!("{}/tests/formats/samples/{name}", env!("CARGO_MANIFEST_DIR"))).unwrap()
@@ -143,6 +142,25 @@ fn files_of_the_first_version_still_read() {
 }
 
 #[test]
+fn a_profile_of_the_first_version_still_reads() {
+    let profile = Profile::parse(&sample("profile-1.json")).unwrap();
+    let add = profile.functions.iter().find(|function| function.name == "add").unwrap();
+    let total = profile.data.iter().find(|datum| datum.name == "total").unwrap();
+    assert_eq!((profile.target.as_str(), add.calls, total.stores), ("psm3d", 100, 100));
+    assert!(
+        profile.lines.iter().any(|line| (&line.file[..], line.line, line.count) == ("p.c", 2, 100))
+    );
+    assert!(!add.blocks.is_empty() && !profile.samples.is_empty());
+}
+
+#[test]
+fn an_archive_refuses_a_name_that_it_could_not_give_back() {
+    for name in ["", "two\nlines.o", "__.SYMDEF"] {
+        assert_fails(archive::write(&[Member { name: name.into(), data: vec![1] }]), "cannot hold");
+    }
+}
+
+#[test]
 fn more_sections_than_a_header_can_count() {
     let mut object = Object::new(Arch::Psm3d, "many.s");
     for _ in 0..66_000 {
@@ -165,20 +183,4 @@ fn the_wrong_kind_of_file_is_named() {
     let notes = newer.windows(10).position(|bytes| bytes == b"\x01\x08sample.c").unwrap();
     newer[notes] = 99;
     assert_fails(Object::from_elf(&newer), "format version 99");
-}
-
-proptest! {
-    #![proptest_config(seeded(500))]
-
-    #[test]
-    fn a_damaged_file_is_refused_or_is_sound(changes in prop::collection::vec((any::<prop::sample::Index>(), any::<u8>()), 1..4)) {
-        for name in ["psm3d-1.o", "mc6800-1.o", "image-1.elf", "archive-1.a"] {
-            let mut bytes = sample(name);
-            changes.iter().for_each(|(place, byte)| *place.get_mut(&mut bytes) = *byte);
-            if let Ok(object) = Object::from_elf(&bytes) {
-                prop_assert_eq!(Object::from_elf(&object.to_elf()).map(|again| again.sections.len()), Ok(object.sections.len()));
-            }
-            let _ = (Image::from_elf(&bytes), archive::read(&bytes));
-        }
-    }
 }

@@ -112,11 +112,4 @@ proptest! {
             }
         }
     }
-
-    #[test]
-    fn no_text_makes_a_reader_panic(text in "[S:@0-9A-F;=,\n é]{0,40}") {
-        for format in FORMATS {
-            let _ = rom::read(text.as_bytes(), format, board("psm3d"));
-        }
-    }
 }

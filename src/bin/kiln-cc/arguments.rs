@@ -17,7 +17,6 @@ Examples:
   kiln-cc --target psm3d -c -MMD main.c
   kiln-cc -S -o - --print-ir=inline main.c";
 
-/// Compiles C and assembly, and links them into firmware for PSM3D or the MC6800.
 #[derive(Clone, Copy)]
 pub enum Target {
     WithBoards(Arch),
@@ -33,6 +32,7 @@ fn target(name: &str) -> Result<Target, String> {
         .map_err(|_| "the targets are psm3d, mc6800 and rv64gcv".into())
 }
 
+/// Compile C and assembly, and link them into firmware for PSM3D or the MC6800.
 #[derive(Parser)]
 #[command(name = "kiln-cc", version, after_help = EXAMPLES, args_override_self = true)]
 pub struct Arguments {

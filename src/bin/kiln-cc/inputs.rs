@@ -1,9 +1,9 @@
 //! Finding and reading the input files.
 
 use crate::arguments::{Arguments, Linking};
-use kiln_driver::{Input, Language, Source};
+use kiln_driver::{Input, Language, Log, Source};
+use kiln_image::Board;
 use std::error::Error;
-use std::io::Read;
 use std::path::{Path, PathBuf};
 
 /// The files on the command line, then the archives of `-l`.
@@ -25,14 +25,21 @@ pub fn read(path: &Path, forced: Option<&str>) -> Result<Input, Box<dyn Error>> 
         None if let Some(language) = Language::of(path) => language,
         None => return Ok(Input::Binary(kiln_ld::Input::read(path)?)),
     };
-    if path == "-" {
-        let mut text = Vec::new();
-        std::io::stdin()
-            .read_to_end(&mut text)
-            .map_err(|cause| format!("cannot read standard input: {}", cause.kind()))?;
-        return Ok(Input::Source(Source { name: "<stdin>".into(), text, language }));
-    }
-    let text = std::fs::read(path)
-        .map_err(|cause| format!("cannot read `{}`: {}", path.display(), cause.kind()))?;
-    Ok(Input::Source(Source { name: path.display().to_string(), text, language }))
+    let (name, text) = match path == "-" {
+        true => ("<stdin>".into(), kiln_image::read_standard_input(language.max_bytes())?),
+        false => (path.display().to_string(), kiln_image::read_file(path, language.max_bytes())?),
+    };
+    Ok(Input::Source(Source { name, text, language }))
+}
+
+/// Every file that was read, which no output may replace.
+pub fn all<'a>(arguments: &'a Arguments, named: &'a [PathBuf], log: &'a Log) -> Vec<&'a Path> {
+    let named = named.iter().map(|path| if path == "-" { Path::new("/dev/stdin") } else { path });
+    let features = arguments.code.features.iter();
+    let profiles = features.filter_map(|feature| feature.strip_prefix("profile-use="));
+    named
+        .chain(arguments.board.as_deref().and_then(Board::file))
+        .chain(profiles.map(Path::new))
+        .chain(log.dependencies.iter().map(|dependency| dependency.path.as_path()))
+        .collect()
 }

@@ -7,11 +7,8 @@ mod settings;
 
 use arguments::Arguments;
 use kiln::Outcome;
-use kiln_diag::Sources;
-use kiln_driver::{Compiled, Dependency, Input, Log, Options, PASSES, Stage};
-use kiln_image::rom::Format;
+use kiln_driver::{Input, Log, Options, PASSES, Stage};
 use kiln_image::{Board, Image};
-use std::error::Error;
 use std::path::{Path, PathBuf};
 use std::process::ExitCode;
 
@@ -39,13 +36,12 @@ fn listing(arguments: &Arguments) -> kiln_image::Result<Option<String>> {
 }
 
 fn build(arguments: &Arguments) -> Outcome {
-    let mut paths = inputs::paths(arguments)?;
+    let paths = inputs::paths(arguments)?;
     let inputs =
         paths.iter().map(|path| inputs::read(path, arguments.language.language.as_deref()));
     let inputs = inputs.collect::<Result<Vec<_>, _>>()?;
     let machine = settings::machine(arguments, inputs.iter().find_map(Input::arch))?;
     let options = settings::options(arguments, machine)?;
-    paths.extend(arguments.board.clone().filter(|board| board.is_file()));
     let stages = [
         (
             arguments.preprocess || arguments.dependencies.is_all_that_is_wanted(),
@@ -96,24 +92,27 @@ fn compile_each(
     }
     let mut log = Log::default();
     let results = log.map_parallel(sources, |(path, source), log| {
-        Ok((path, kiln_driver::compile(&source, stage, options, log)?))
+        Ok((path, kiln_driver::compile(&source, stage, options, log)?, log.dependencies.clone()))
     });
     kiln::print_error(&log.render(kiln::colour()));
     let Ok(results) = results else { return Ok(ExitCode::FAILURE) };
-    for (path, compiled) in results {
+    let (request, read) = (&arguments.dependencies, inputs::all(arguments, paths, &log));
+    let mut files = Vec::new();
+    for (path, bytes, dependencies) in results {
         let output = arguments.output.clone().unwrap_or_else(|| default_output(path, stage));
-        if !arguments.dependencies.is_all_that_is_wanted() {
-            write(&output, &compiled.output, &all_inputs(paths, &compiled.dependencies))?;
-        }
-        let target =
-            if stage == Stage::Preprocessed { default_output(path, Stage::Object) } else { output };
-        make_rule::write(
-            &arguments.dependencies,
-            &target,
-            std::slice::from_ref(path),
-            &compiled.dependencies,
-        )?;
+        let target = match stage {
+            Stage::Preprocessed => default_output(path, Stage::Object),
+            _ => output.clone(),
+        };
+        let only_rule = request.is_all_that_is_wanted();
+        let rule = request.path(if only_rule { &output } else { &target });
+        let rule = rule.map(|file| (file, request.rule(&target, &[path], &dependencies).into()));
+        let own: Vec<_> = (!only_rule).then_some((output, bytes)).into_iter().chain(rule).collect();
+        let names: Vec<_> = own.iter().map(|(file, _)| file).filter(|&file| file != "-").collect();
+        kiln_image::check_outputs(&names, &read)?;
+        files.extend(own);
     }
+    files.iter().try_for_each(|(file, bytes)| kiln::write(file, bytes, &read))?;
     Ok(ExitCode::SUCCESS)
 }
 
@@ -144,22 +143,21 @@ fn link(
         &mut log,
     );
     kiln::print_error(&log.render(kiln::colour()));
-    let output = arguments.output.as_deref().unwrap_or(Path::new(if arguments.run {
-        NOWHERE
-    } else {
-        "a.out"
-    }));
-    let Ok(Compiled { output: linked, dependencies }) = result else {
-        return remove_stale_image(output, &[paths, &log.included].concat());
-    };
-    kiln::report(&linked.diagnostics, &Sources::default());
-    if linker.print_memory_usage {
-        kiln::print(kiln_ld::memory_usage(&linked.regions))?;
-    }
-    let file = if output == "-" { Path::new("/dev/stdout") } else { output };
-    linker.write_outputs(&linked, file, &all_inputs(paths, &dependencies))?;
+    // A build that stops before the linker may not know all its inputs, so it touches no file.
+    let Ok(linked) = result else { return Ok(ExitCode::FAILURE) };
+    let target = arguments.output.as_deref().unwrap_or(Path::new("a.out"));
+    let output =
+        if arguments.run && arguments.output.is_none() { NOWHERE.as_ref() } else { target };
+    let (rule, read) = (arguments.dependencies.path(target), inputs::all(arguments, paths, &log));
+    kiln::check_link_outputs(&linker, output, rule.as_deref(), &read)?;
+    kiln::deliver(&linked, &linker, output, &read)?;
     let Some(image) = &linked.image else { return Ok(ExitCode::FAILURE) };
-    make_rule::write(&arguments.dependencies, output, paths, &dependencies)?;
+    if let Some(file) = rule {
+        let board = arguments.board.as_deref().and_then(Board::file);
+        let sources: Vec<_> = paths.iter().map(PathBuf::as_path).chain(board).collect();
+        let rule = arguments.dependencies.rule(target, &sources, &log.dependencies);
+        kiln::write(&file, rule.as_bytes(), &read)?;
+    }
     if arguments.run { simulate(image) } else { Ok(ExitCode::SUCCESS) }
 }
 
@@ -170,36 +168,4 @@ fn simulate(image: &Image) -> Outcome {
         kiln::print_error(&format!("kiln-cc: fault: {fault}\n"));
         fault.exit_status()
     })))
-}
-
-/// Every file that an output must not replace.
-fn all_inputs<'a>(named: &'a [PathBuf], read: &'a [Dependency]) -> Vec<&'a Path> {
-    named
-        .iter()
-        .chain(read.iter().map(|dependency| &dependency.path))
-        .map(PathBuf::as_path)
-        .collect()
-}
-
-/// `-` is standard output.
-fn write(path: &Path, bytes: &[u8], inputs: &[&Path]) -> Result<(), Box<dyn Error>> {
-    if path == "-" {
-        Ok(kiln::print(bytes)?)
-    } else {
-        Ok(kiln_image::write_atomically(path, bytes, inputs)?)
-    }
-}
-
-/// Removes what an earlier build left, so that nobody burns it by mistake. Since a failed build may not
-/// know all its inputs, only a file that is named or made like an image goes.
-fn remove_stale_image(output: &Path, inputs: &[PathBuf]) -> Outcome {
-    let is_image = || {
-        Format::of_path(output).is_some()
-            || std::fs::read(output).is_ok_and(|bytes| Image::from_elf(&bytes).is_ok())
-    };
-    if output.is_file() && is_image() {
-        kiln_image::check_not_an_input(output, inputs)?;
-        std::fs::remove_file(output)?;
-    }
-    Ok(ExitCode::FAILURE)
 }

@@ -2,40 +2,36 @@
 
 use crate::arguments::Dependencies;
 use kiln_driver::Dependency;
-use std::error::Error;
 use std::path::{Path, PathBuf};
 
 impl Dependencies {
     pub fn is_all_that_is_wanted(&self) -> bool {
         self.only_all || self.only_user
     }
-}
 
-/// Writes the rule that makes `output` from `sources`, if one was asked for.
-pub fn write(
-    request: &Dependencies,
-    output: &Path,
-    sources: &[PathBuf],
-    read: &[Dependency],
-) -> Result<(), Box<dyn Error>> {
-    if !request.all && !request.user && !request.is_all_that_is_wanted() {
-        return Ok(());
+    /// Where the rule for `output` goes, if one was asked for.
+    pub fn path(&self, output: &Path) -> Option<PathBuf> {
+        let usual = match self.is_all_that_is_wanted() {
+            true => output.to_owned(),
+            false => (self.all || self.user).then(|| output.with_extension("d"))?,
+        };
+        Some(self.file.clone().unwrap_or(usual))
     }
-    let mut seen = std::collections::HashSet::new();
-    let headers = read.iter().filter(|header| {
-        (request.all || request.only_all || !header.system) && seen.insert(&header.path)
-    });
-    let headers: Vec<String> = headers.map(|header| escape(&header.path)).collect();
-    let targets =
-        if request.targets.is_empty() { escape(output) } else { request.targets.join(" ") };
-    let prerequisites: Vec<String> =
-        sources.iter().map(|source| escape(source)).chain(headers.iter().cloned()).collect();
-    let mut rule = format!("{targets}: {}\n", prerequisites.join(" \\\n  "));
-    rule.extend(headers.iter().filter(|_| request.phony).map(|header| format!("\n{header}:\n")));
-    let usual =
-        || if request.is_all_that_is_wanted() { "-".into() } else { output.with_extension("d") };
-    let path = request.file.clone().unwrap_or_else(usual);
-    crate::write(&path, rule.as_bytes(), &crate::all_inputs(sources, read))
+
+    /// The rule that makes `output` from `sources`.
+    pub fn rule(&self, output: &Path, sources: &[&Path], read: &[Dependency]) -> String {
+        let mut seen = std::collections::HashSet::new();
+        let headers = read.iter().filter(|header| {
+            (self.all || self.only_all || !header.system) && seen.insert(&header.path)
+        });
+        let headers: Vec<String> = headers.map(|header| escape(&header.path)).collect();
+        let targets = if self.targets.is_empty() { escape(output) } else { self.targets.join(" ") };
+        let prerequisites: Vec<String> =
+            sources.iter().map(|source| escape(source)).chain(headers.iter().cloned()).collect();
+        let mut rule = format!("{targets}: {}\n", prerequisites.join(" \\\n  "));
+        rule.extend(headers.iter().filter(|_| self.phony).map(|header| format!("\n{header}:\n")));
+        rule
+    }
 }
 
 fn escape(path: &Path) -> String {

@@ -1,11 +1,10 @@
 //! Compiled pieces of the library, kept between runs.
 //!
-//! The cache only saves time. Each entry is published by renaming and starts with a checksum, and one
+//! The cache only saves time. Each entry appears whole or not at all and starts with a checksum, and one
 //! that is missing, damaged or cannot be written is built again.
 
 use std::hash::{DefaultHasher, Hash, Hasher};
-use std::io::{self, Write};
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 use std::{env, fs};
 
 #[derive(Default)]
@@ -47,14 +46,11 @@ impl Cache {
         (u64::from_le_bytes(*checksum) == hash((name, bytes))).then(|| bytes.to_vec())
     }
 
-    fn write(&self, name: &str, bytes: &[u8]) -> io::Result<()> {
-        let Some(folder) = &self.folder else { return Ok(()) };
-        fs::create_dir_all(folder)?;
-        let mut file = tempfile::NamedTempFile::new_in(folder)?;
-        file.write_all(&hash((name, bytes)).to_le_bytes())?;
-        file.write_all(bytes)?;
-        file.persist(folder.join(name))?;
-        Ok(())
+    fn write(&self, name: &str, bytes: &[u8]) -> Option<()> {
+        let folder = self.folder.as_ref()?;
+        fs::create_dir_all(folder).ok()?;
+        let stored = [&hash((name, bytes)).to_le_bytes(), bytes].concat();
+        kiln_image::write_atomically(&folder.join(name), &stored, &[] as &[&Path]).ok()
     }
 }
 

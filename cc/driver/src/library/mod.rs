@@ -71,7 +71,7 @@ impl Library {
         }
         let ir = self.cache.get_or_build(&format!("{}.ir", sources::stem(&source.name)), || {
             let Translated { module, joins_program } =
-                compile::translate(&source, &self.options, log)?.output;
+                compile::translate(&source, &self.options, log)?;
             Ok(if joins_program { embedded_ir::encode(&module, &self.options) } else { Vec::new() })
         })?;
         let unit = embedded_ir::is_current(&ir).then(|| embedded_ir::decode(&source.name, &ir));
@@ -81,7 +81,7 @@ impl Library {
     pub(crate) fn object(&self, member: Member, log: &mut Log) -> Result<Object, Failed> {
         let source = self.source(member);
         let elf = self.cache.get_or_build(&format!("{}.o", sources::stem(&source.name)), || {
-            Ok(Object { ir: None, ..compile::object(&source, &self.options, log)?.output }.to_elf())
+            Ok(Object { ir: None, ..compile::object(&source, &self.options, log)? }.to_elf())
         })?;
         Object::from_elf(&elf).map_err(|cause| log.error(cause.at(&source.name)))
     }
