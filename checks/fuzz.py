@@ -25,7 +25,7 @@ TARGETS = {
     "archive": 6144,
     "rom": 4096,
     "board": 2048,
-    "profile": 8192,
+    "profile": 16384,
     "frames": 1024,
 }
 COUNTERS = ["level=3", "inline-8bit-counters", "pc-table", "trace-compares"]
@@ -97,6 +97,9 @@ def fuzz(fuzzer: Path, target: str, budget: int) -> int:
     while spent < budget:
         seconds, count = search(fuzzer, target, folder, budget - spent)
         spent, executions = spent + seconds, executions + count
+    seeds = [path.stat().st_size for path in folder.glob("corpus/seed-*")]
+    if min(seeds) > TARGETS[target]:
+        raise common.CheckError(f"{target}: every seed is cut short, so none gets past the parser")
     findings = [path for path in sorted((folder / "findings").iterdir()) if path.suffix != ".txt"]
     print(f"{target:12} {spent:5.0f} s {executions:12,} inputs {len(findings):3} findings")
     print("".join(f"    {path}\n" for path in findings), end="", flush=True)

@@ -1,14 +1,15 @@
 //! Archives in the common `ar` format, with GNU's long names and symbol index.
 
-use std::io::{self, Cursor};
+use std::fmt::Write;
 
-use ar_archive_writer::{
-    ArchiveKind, DEFAULT_OBJECT_READER, NewArchiveMember, ObjectReader, write_archive_to_stream,
-};
 use object::read::archive::ArchiveFile;
 use object::{Object, ObjectSymbol};
 
-use crate::error::{Error, Result, bail};
+use crate::MAX_FILE_BYTES;
+use crate::error::{Result, bail};
+
+/// The width of the name in a member's header.
+const NAME_BYTES: usize = 16;
 
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub struct Member {
@@ -41,31 +42,51 @@ pub fn read(bytes: &[u8]) -> Result<Vec<Member>> {
 
 /// The archive of `members`. It holds no times or owners, so equal members give equal bytes.
 pub fn write(members: &[Member]) -> Result<Vec<u8>> {
-    if let Some(member) = members.iter().find(|member| !can_be_stored(&member.name)) {
-        bail!("an archive cannot hold a member called {:?}", member.name);
+    let (mut long_names, mut body) = (String::new(), Vec::new());
+    let (mut symbols, mut places) = (Vec::new(), Vec::new());
+    for Member { name, data } in members {
+        if name.is_empty() || name.contains(['\0', '\n']) || name.starts_with("__.SYMDEF") {
+            bail!("an archive cannot hold a member called {name:?}");
+        }
+        for symbol in exports(data).map_err(|error| error.at(name))? {
+            symbols.extend(symbol.iter().chain(b"\0"));
+            places.push(body.len());
+        }
+        if name.len() < NAME_BYTES && !name.contains('/') && !name.starts_with('#') {
+            append(&mut body, &format!("{name}/"), data);
+        } else {
+            append(&mut body, &format!("/{}", long_names.len()), data);
+            writeln!(long_names, "{name}/").expect("a string takes any size");
+        }
     }
-    let members: Vec<_> = (members.iter())
-        .map(|member| NewArchiveMember::new(&member.data, &READER, member.name.clone()))
-        .collect();
-    let mut bytes = Cursor::new(Vec::new());
-    write_archive_to_stream(&mut bytes, &members, ArchiveKind::Gnu, false, None)
-        .map_err(|cause| Error::new(format!("cannot index the archive: {cause}")))?;
-    Ok(bytes.into_inner())
+    let head = |first_member: usize| {
+        let numbers = [places.len()].into_iter().chain(places.iter().map(|at| first_member + at));
+        let numbers = numbers.flat_map(|number| (number as u32).to_be_bytes());
+        let mut head = object::archive::MAGIC.to_vec();
+        append(&mut head, "/", &numbers.chain(symbols.iter().copied()).collect::<Vec<u8>>());
+        if !long_names.is_empty() {
+            append(&mut head, "//", long_names.as_bytes());
+        }
+        head
+    };
+    let archive = [head(head(0).len()), body].concat();
+    if archive.len() as u64 > MAX_FILE_BYTES {
+        bail!("the archive would be larger than {} MiB", MAX_FILE_BYTES >> 20);
+    }
+    Ok(archive)
 }
 
-/// Other names would read back as something else, or as the index.
-fn can_be_stored(name: &str) -> bool {
-    !name.is_empty() && !name.contains(['\0', '\n']) && !name.starts_with("__.SYMDEF")
+fn append(archive: &mut Vec<u8>, name: &str, data: &[u8]) {
+    // The field counts bytes, where `format!` would count characters.
+    archive.extend(name.bytes().chain(std::iter::repeat(b' ')).take(NAME_BYTES));
+    archive.extend(format!("{:<12}{:<6}{:<6}{:<8}{:<10}`\n", 0, 0, 0, 644, data.len()).bytes());
+    archive.extend(data);
+    archive.resize(archive.len().next_multiple_of(2), b'\n');
 }
 
-/// The default one panics on a damaged object.
-const READER: ObjectReader = ObjectReader { get_symbols: exports, ..DEFAULT_OBJECT_READER };
-
-/// Returns whether `bytes` are an object.
-fn exports(bytes: &[u8], add: &mut dyn FnMut(&[u8]) -> io::Result<()>) -> io::Result<bool> {
-    let Ok(file) = object::File::parse(bytes) else { return Ok(false) };
-    for symbol in file.symbols().filter(|symbol| symbol.is_global() && !symbol.is_undefined()) {
-        add(symbol.name_bytes().map_err(io::Error::other)?)?;
-    }
-    Ok(true)
+/// The names that a member defines for others; none unless it is an object.
+fn exports(bytes: &[u8]) -> Result<Vec<&[u8]>> {
+    let Ok(file) = object::File::parse(bytes) else { return Ok(Vec::new()) };
+    let defined = file.symbols().filter(|symbol| symbol.is_global() && !symbol.is_undefined());
+    defined.map(|symbol| Ok(symbol.name_bytes()?)).collect()
 }

@@ -116,7 +116,7 @@ pub fn boards() -> Vec<Vec<u8>> {
 }
 
 pub fn profiles() -> Vec<Vec<u8>> {
-    images().filter_map(|image| Some(tools::simulate(&image, 20_000)?.to_json())).collect()
+    images().filter_map(|image| Some(tools::simulate(&image, 1500)?.to_json())).collect()
 }
 
 pub fn frames() -> Vec<Vec<u8>> {

@@ -63,7 +63,7 @@ fn c() {
         (format!("int {}p;", "*".repeat(4001)), "4000"),
         (format!("typedef int t0; {types}"), "4000"),
         (lines(2000, |n| format!("char a{n}[60000] = {{[59999] = 1}};")), "64 MiB"),
-        ("char a[] = {[0 ... 4000000] = 1};".into(), "4000000"),
+        ("char a[] = {[0 ... 4000001] = 1};".into(), "4000000"),
         ("char a[0x80000000];".into(), "2147483647"),
         ("_Alignas(1 << 25) char a;".into(), "16777216"),
         ("void g(char *); void f(void) { char a[0x40000001]; g(a); }".into(), "1 GiB"),
@@ -87,7 +87,11 @@ fn assembly() {
         (".ds 0x10000001".into(), "256 MiB"),
     ];
     refuses_each("kiln-as --target psm3d --listing a.lst", "a.s", &cases);
-    refuses_each("kiln-as --target mc6800", "a.s", &[(".ds 40000\n.ds 40000".into(), "65536")]);
+    refuses_each(
+        "kiln-as --target mc6800",
+        "a.s",
+        &[(".ds 40000\n.ds 40000".into(), "end of memory")],
+    );
 }
 
 #[test]

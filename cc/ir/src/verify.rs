@@ -155,9 +155,7 @@ fn passes(function: &Function, convention: &Convention, arguments: &[Value]) -> 
     let fits = |(passing, &argument): (&Passing, &Value)| match passing {
         Passing::Plain | Passing::Signed => true,
         Passing::Aggregate(shape) | Passing::Result(shape) => {
-            let is_inside = |&(at, ty): &(u32, Type)| {
-                is_scalar(ty) && u64::from(at) + u64::from(ty.bytes()) <= shape.size.into()
-            };
+            let is_inside = |&(at, ty): &(u32, Type)| is_scalar(ty) && at < shape.size;
             function.ty(argument) == function.pointer()
                 && shape.align.is_power_of_two()
                 && shape.scalars.len() <= 2

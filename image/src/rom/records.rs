@@ -54,12 +54,15 @@ pub(super) fn big_endian(bytes: &[u8]) -> u32 {
     bytes.iter().fold(0, |value, &byte| value << 8 | u32::from(byte))
 }
 
-/// Gives each line that is not blank to `read`, until it returns true for the closing record.
+/// Gives each line that is not blank to `read`, until it returns true for the closing record. Anything
+/// may follow that but more records, as in two files joined, whose bytes would be lost.
 pub(super) fn read_lines(text: &str, mut read: impl FnMut(&str) -> Result<bool>) -> Result<()> {
-    for (number, line) in
-        (1..).zip(text.lines().map(str::trim)).filter(|(_, line)| !line.is_empty())
-    {
+    let mut lines = (1..).zip(text.lines().map(str::trim)).filter(|(_, line)| !line.is_empty());
+    while let Some((number, line)) = lines.next() {
         if read(line).map_err(|error| error.at(format_args!("line {number}")))? {
+            if let Some((later, _)) = lines.find(|(_, line)| read(line) == Ok(false)) {
+                bail!("line {later}: this record follows the closing one on line {number}");
+            }
             return Ok(());
         }
     }

@@ -53,10 +53,10 @@ pub(super) fn read(text: &str) -> Result<(Vec<Segment>, Option<u32>)> {
         let address = big_endian(&bytes[1..=width]);
         match record_type {
             b'1'..=b'3' => segments.push(Segment { address, data: bytes[width + 1..].to_vec() }),
-            b'7'..=b'9' => entry = Some(address),
+            b'7'..=b'9' => entry = entry.or(Some(address)),
             _ => {}
         }
-        Ok(entry.is_some())
+        Ok(record_type >= b'7')
     })?;
     Ok((segments, entry.filter(|&address| address != 0)))
 }

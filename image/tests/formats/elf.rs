@@ -154,7 +154,10 @@ fn a_profile_of_the_first_version_still_reads() {
 }
 
 #[test]
-fn an_archive_refuses_a_name_that_it_could_not_give_back() {
+fn an_archive_gives_a_name_back_or_refuses_it() {
+    let names = ["é.o", "部品.o", "главный файл.o", "a/b.o", "#1", "exactly 16 bytes"];
+    let members = names.map(|name| Member { name: name.into(), data: vec![1] });
+    assert_eq!(archive::read(&archive::write(&members).unwrap()).unwrap(), members);
     for name in ["", "two\nlines.o", "__.SYMDEF"] {
         assert_fails(archive::write(&[Member { name: name.into(), data: vec![1] }]), "cannot hold");
     }
@@ -183,4 +186,17 @@ fn the_wrong_kind_of_file_is_named() {
     let notes = newer.windows(10).position(|bytes| bytes == b"\x01\x08sample.c").unwrap();
     newer[notes] = 99;
     assert_fails(Object::from_elf(&newer), "format version 99");
+}
+
+#[test]
+fn the_index_of_an_archive_leads_to_each_definition() {
+    let bytes = archive::write(&members()).unwrap();
+    let index = |bytes: &[u8]| -> Vec<(Vec<u8>, Vec<u8>)> {
+        let file = ::object::read::archive::ArchiveFile::parse(bytes).unwrap();
+        let symbols = file.symbols().unwrap().unwrap().map(|symbol| symbol.unwrap());
+        let member = |offset| file.member(offset).unwrap().name().to_vec();
+        symbols.map(|symbol| (symbol.name().to_vec(), member(symbol.offset()))).collect()
+    };
+    assert!(!index(&bytes).is_empty());
+    assert_eq!(index(&bytes), index(&sample("archive-1.a")));
 }

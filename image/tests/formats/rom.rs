@@ -91,6 +91,18 @@ fn damage_is_found_and_placed() {
     }
 }
 
+#[test]
+fn two_files_joined_are_refused() {
+    for (format, file) in [
+        (Format::SRecord, "S104E000011A\nS9030000FC\n"),
+        (Format::IntelHex, ":01E00000011E\n:00000001FF\n"),
+    ] {
+        let read = |text: String| rom::read(text.as_bytes(), format, board("rom6800"));
+        assert_eq!(read(format!("{file}a remark")).unwrap().loaded_size(), 1);
+        assert_fails(read(file.repeat(2)), "line 3: this record follows the closing one on line 2");
+    }
+}
+
 proptest! {
     #![proptest_config(seeded(48))]
 

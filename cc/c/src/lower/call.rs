@@ -168,7 +168,7 @@ fn few_scalars(types: &Types, ty: Type, offset: u64, out: &mut Vec<(u32, ir::Typ
                 add(
                     out,
                     offset + start,
-                    ir::Type::integer(bytes)?,
+                    ir::Type::integer(bytes).filter(|_| start + u64::from(bytes) <= size)?,
                 )
             })
         }
