@@ -152,13 +152,10 @@ fn board(bytes: &[u8]) -> bool {
 fn profile(bytes: &[u8]) -> bool {
     let Ok(profile) = Profile::parse(bytes) else { return false };
     let arch = profile.target.parse().unwrap_or(Arch::Psm3d);
-    let was_recompiled = pick(&[false, false, false, true], bytes);
-    if was_recompiled {
-        let mut options = Options::new(tools::machine(arch));
-        options.use_profile(profile.clone());
-        tools::compile(seeds::PROGRAM, Language::C, Stage::Ir, &options).expect("it is sound C");
+    if pick(&[false, false, false, true], bytes) {
+        tools::build_guided(arch, profile.clone());
     }
-    let profile = Some(Guide { profile, was_recompiled });
+    let profile = Some(Guide { profile, was_recompiled: pick(&[false, false, true], bytes) });
     let options = kiln_ld::Options { profile, ..tools::linking(tools::board(arch.name())) };
     tools::link_and_use(tools::program(arch), &options);
     true

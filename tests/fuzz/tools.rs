@@ -71,6 +71,23 @@ pub fn program(arch: Arch) -> Vec<Input> {
     OBJECTS.iter().filter(|object| object.arch == arch).cloned().map(Input::Object).collect()
 }
 
+/// As `-fprofile-use` does, but without the library, which the driver would put in the user's cache.
+pub fn build_guided(arch: Arch, profile: Profile) {
+    let mut options = Options::new(machine(arch));
+    options.standard_library = false;
+    options.use_profile(profile);
+    let start = br#"int main(void); volatile int out;
+        __attribute__((noinline)) int putchar(int c) { return out = c; }
+        void start(void) asm("__start"); void start(void) { main(); }"#;
+    let sources = [crate::seeds::PROGRAM, start].map(|text| {
+        let source = Source { name: SOURCE_NAME.into(), text: text.into(), language: Language::C };
+        kiln_driver::Input::Source(source)
+    });
+    let linker = linking(board(arch.name()));
+    let linked = kiln_driver::link(sources.into(), &options, &linker, &mut Log::default()).unwrap();
+    assert!(linked.image.is_some(), "a profile breaks the build: {:?}", linked.diagnostics);
+}
+
 /// A default board's library, which keeps its members in memory.
 struct Members {
     library: Library,
