@@ -34,8 +34,10 @@ fn start() {
 }
 
 fn run(bytes: &[u8]) -> Corpus {
-    if panic::catch_unwind(|| (TARGET.run)(bytes)).is_ok() {
-        return Corpus::Keep;
+    if let Ok(accepted) = panic::catch_unwind(|| (TARGET.run)(bytes)) {
+        // Or the search would spend its time on the syntax errors of TOML and JSON.
+        let is_worth_keeping = accepted || !["board", "profile"].contains(&TARGET.name);
+        return if is_worth_keeping { Corpus::Keep } else { Corpus::Reject };
     }
     let (place, message) = PANIC.lock().unwrap().clone();
     let path = format!("findings/panic-{}", place.trim_start_matches('-'));

@@ -90,6 +90,18 @@ fn names_bind_as_the_linker_would_bind_them() {
 }
 
 #[test]
+fn an_asm_label_is_the_name_in_assembly() {
+    let folder = Folder::with(&[]);
+    folder.write("value.s", ".data\n.export _other\n_other: .byte 42\n");
+    folder.write("main.c", r#"extern char value asm("_other"); int main(void) { return value; }"#);
+    for target in TARGETS {
+        folder.exits(42, &format!("kiln-cc --target {target} main.c value.s --run"));
+    }
+    folder.write("bare.c", r#"extern char value asm("other");"#);
+    folder.fails("kiln-cc --target mc6800 -c bare.c", "define '_other' in assembly");
+}
+
+#[test]
 fn dependency_files_list_what_was_read() {
     let folder = Folder::with(&[]);
     folder.write("a $b.h", "#include <stdio.h>\n");
@@ -120,6 +132,7 @@ fn bad_options_are_named() {
     let folder = with_sources();
     for (line, message) in [
         ("-fsigned-char main.c", "`-fsigned-char` is not supported"),
+        ("-Wp,-DA main.c", "`-Wp,-DA` is not supported"),
         ("-std=c++17 main.c", "names no C standard"),
         ("--target psm3d --board rom6800 main.c", "is for mc6800"),
         ("--print-ir=nothing main.c", "no pass `nothing`"),

@@ -130,6 +130,7 @@ impl Options {
         let mut options = self.front_end.clone();
         options.defines.splice(..0, macros.into_iter().map(Define::Set));
         options.system_dirs.extend(self.standard_includes.then(library::include_folder));
+        options.label_prefix = self.back_end().prefix;
         options.optimizing = self.level() != Level::O0;
         options.trusts_library = !self.optimizer.disabled.iter().any(|name| name == "builtin");
         options.embedded_files = if self.machine.board().is_some() {

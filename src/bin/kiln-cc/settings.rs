@@ -78,6 +78,9 @@ fn set_language(options: &mut Options, language: &Language) -> Result<(), String
     };
     // Makefiles name many of GCC's warnings. One that Kiln lacks is simply never given.
     for warning in &language.warnings {
+        if warning.starts_with("p,") || warning.starts_with("a,") {
+            return Err(format!("the option `-W{warning}` is not supported"));
+        }
         front_end.warnings.apply(warning);
     }
     match &language.std {
