@@ -66,7 +66,7 @@ fn c() {
         ("char a[] = {[0 ... 4000001] = 1};".into(), "4000000"),
         ("char a[0x80000000];".into(), "2147483647"),
         ("_Alignas(1 << 25) char a;".into(), "16777216"),
-        ("void g(char *); void f(void) { char a[0x40000001]; g(a); }".into(), "1 GiB"),
+        ("void g(char *); void f(void) { char a[0x40000001]; g(a); }".into(), "1073741824"),
         (lines(60, |n| format!("int a{n} = b{n};")), "50 errors"),
     ];
     refuses_each("kiln-cc -c", "a.c", &cases);

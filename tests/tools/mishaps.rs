@@ -191,10 +191,10 @@ fn paths_may_hold_spaces_and_any_script() {
         kiln-ar rcs "$n.a" "$d/ل 1.o"
         kiln-ld "$n.a" "$n.o" -o "$n.hex" -Map "$n.map"
         kiln-objdump --board "$n.toml" "$n.hex" > /dev/null
-        kiln-cc "$n.a" -o "$n.elf" "-Wl,-Map,$n.map"
-        kiln-sim "$n.elf" --profile "$n.profile" --top 0
-        kiln-cc "$n.a" "-fprofile-use=$n.profile" --run
-        kiln-map "$n.elf" --profile "$n.profile" --html "$n.html"
+        kiln-cc "$n.a" -o "$n.elf" "-Wl,-Map,$d/地 図"
+        kiln-sim "$n.elf" --profile "$d/測 定" --top 0
+        kiln-cc "$n.a" "-fprofile-use=$d/測 定" --run
+        kiln-map "$n.elf" --profile "$d/測 定" --html "$n.html"
         grep -c 'puts(TEXT)' "$n.html"
         kiln-objdump -S "$n.elf" | grep -m1 -o 'главный 1.c:3: int main'
         kiln-ar t "$n.a"
