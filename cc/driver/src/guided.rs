@@ -8,11 +8,15 @@
 use crate::embedded_ir::Unit;
 use crate::link::link_optimized;
 use crate::{Failed, Library, Log, Options, whole_program};
+use kiln_image::profile::{Cost, whole_name};
 use kiln_image::{Image, Profile};
 use kiln_ir::Line;
 use kiln_isa::Arch;
 use kiln_ld::{Guide, Input, Linked};
 use rustc_hash::{FxHashMap, FxHashSet};
+
+/// With more misses than this, they take over a quarter of the time.
+const INSTRUCTIONS_PER_MISS: u64 = 64;
 
 /// Hands the compiler's profile on to the linker, unless that has been given another.
 pub fn linker_options(options: &Options, linker: &kiln_ld::Options) -> kiln_ld::Options {
@@ -95,7 +99,7 @@ fn counts_by_mark(profile: &Profile, image: &Image) -> kiln_opt::Profile {
     let mut changed = Vec::new();
     for (function, address) in profile.functions.iter().zip(profile.addresses_in(image)) {
         let Some(address) = address else {
-            changed.extend(image.symbol(kiln_image::profile::whole_name(&function.name)));
+            changed.extend(image.symbol(whole_name(&function.name)));
             continue;
         };
         for block in &function.blocks {
@@ -111,7 +115,9 @@ fn counts_by_mark(profile: &Profile, image: &Image) -> kiln_opt::Profile {
         let line = (&*image.files[row.file as usize], Line::unmarked_number(row.line));
         counts.insert((row.file, row.line), by_line.get(&line).copied().unwrap_or(0));
     }
-    let mut marked = kiln_opt::Profile::default();
+    let Cost { instructions, icache_misses, .. } = profile.total;
+    let misses_much = icache_misses > instructions / INSTRUCTIONS_PER_MISS;
+    let mut marked = kiln_opt::Profile { misses_much, ..Default::default() };
     for ((file, line), count) in counts {
         marked.lines.entry(image.files[file as usize].clone()).or_default().insert(line, count);
     }

@@ -35,6 +35,8 @@ pub struct Profile {
     /// For each source file, how often each of its lines ran. With [`Options::marks_lines`] these are
     /// marked lines, and nothing is known of one that is missing.
     pub lines: BTreeMap<String, BTreeMap<u32, u64>>,
+    /// A large share of the time went to misses in the instruction cache.
+    pub misses_much: bool,
 }
 
 #[derive(Clone, Debug, Default)]

@@ -68,6 +68,7 @@ impl Body<'_> {
         let mut blocks: Vec<Block> = (0..starts.len() - 1).map(block).collect();
         let mut is_entry = vec![false; starts.len()];
         self.entries.iter().for_each(|&entry| is_entry[number(entry)] = true);
+        bypass_lone_jumps(&mut blocks, &is_entry);
         count_edges(&mut blocks, &is_entry);
         blocks
     }
@@ -81,6 +82,22 @@ impl Body<'_> {
         starts.sort_unstable();
         starts.dedup();
         starts
+    }
+}
+
+/// A branch with a jump behind it is one choice between two blocks, either of which may come to follow it.
+fn bypass_lone_jumps(blocks: &mut [Block], is_entry: &[bool]) {
+    let mut is_target = is_entry.to_vec();
+    blocks.iter().filter_map(|block| block.jump).for_each(|jump| is_target[jump.to] = true);
+    for index in 1..blocks.len() {
+        let [before, lone] = &mut blocks[index - 1..=index] else { continue };
+        if let (Some(fall), Some(jump), None) = (&mut before.fall, lone.jump, lone.fall)
+            && lone.bytes.len() == 4
+            && !is_target[index]
+        {
+            fall.to = jump.to;
+            (lone.count, lone.jump) = (0, Some(Edge { count: 0, ..jump }));
+        }
     }
 }
 

@@ -42,7 +42,9 @@ fn edges_by_gain(blocks: &[Block]) -> Vec<(usize, usize)> {
         let jumps = block.edges().map(|edge| edge.count).min().unwrap_or(0);
         for edge in block.edges().filter(|edge| edge.count > 0 && blocks[edge.to].count > 0) {
             let gain = edge.count.saturating_add(jumps);
-            edges.push((Reverse((gain, edge.to == from + 1)), from, edge.to));
+            // Counts can be rough, and the compiler had its reasons.
+            let bonus = if edge.to == from + 1 { gain / 4 + 1 } else { 0 };
+            edges.push((Reverse(gain.saturating_add(bonus)), from, edge.to));
         }
     }
     edges.sort_unstable();

@@ -172,9 +172,11 @@ impl Heat {
             let user = program.piece(module, section);
             for (relocation, target) in program.references(user) {
                 let word = draft.layout.shapes[user.index()].map(relocation.offset) as usize / 4;
-                let datum = target.piece().filter(|&to| program.section(to).kind != SectionKind::Text);
+                let datum =
+                    target.piece().filter(|&to| program.section(to).kind != SectionKind::Text);
                 if let (Some(datum), Some(&count @ 1..)) = (datum, counts.get(word)) {
-                    self.uses.push((Stretch { home: home(program, datum), offset: 0, size: 0 }, count));
+                    self.uses
+                        .push((Stretch { home: home(program, datum), offset: 0, size: 0 }, count));
                 }
             }
         }

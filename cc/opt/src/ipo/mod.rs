@@ -6,6 +6,7 @@ mod data_use;
 pub mod dead_symbols;
 pub mod duplicates;
 pub mod effects;
+mod flow;
 pub mod globals;
 pub mod inline;
 pub mod profile;

@@ -1,17 +1,15 @@
 //! Turns a profile's counts into entry counts and branch likelihoods.
 //!
 //! A line that lies in one block only tells how often that block ran, and a marked line always does.
-//! The other blocks and the edges follow where they can from the rule that as much flows into a block
-//! as out of it. Counts come from optimized code and are rough, and they only ever steer choices.
+//! `flow` works out the other blocks and the edges. Counts come from optimized code and are rough, and they only ever steer choices.
 
+use super::flow::Flow;
 use crate::passes::PROFILE;
 use crate::runner::{Outcome, Runner};
 use kiln_ir::analysis::Cfg;
 use kiln_ir::{Block, CaseOdds, Edge, Function, IdVec, Line, Module, Op, Terminator};
 use rustc_hash::FxHashMap;
 use std::collections::BTreeMap;
-
-const ROUNDS: usize = 6;
 
 /// A profile's counts, by the module's own numbers for its files.
 pub struct LineCounts<'a> {
@@ -74,12 +72,12 @@ fn annotate(function: &mut Function, counts: &LineCounts) {
         }
     }
     let Some(busiest) = owners.keys().filter_map(|&line| count(line)).max() else { return };
-    let mut flow = Flow::new(function, &cfg);
+    let mut blocks = IdVec::filled(None, function.blocks.len());
     for &block in &cfg.order {
         let own = lines_of(function, block).filter(|line| owners[line].is_some());
         let mut own: Vec<u64> = own.filter_map(count).collect();
         own.sort_unstable();
-        flow.blocks[block] = if counts.are_marked {
+        blocks[block] = if counts.are_marked {
             // Some instructions have been moved to other blocks, or lent their mark to a spill.
             own.get(own.len() / 2).copied()
         } else {
@@ -90,17 +88,14 @@ fn annotate(function: &mut Function, counts: &LineCounts) {
             counted.filter(|&count| count > 0 || ops.any(Op::has_effect))
         };
     }
-    (0..ROUNDS).for_each(|_| flow.balance(&cfg));
+    let flow = Flow::new(function, &cfg, &blocks);
     let first_line =
         lines_of(function, function.entry()).filter_map(&count).find(|&count| count > 0);
-    let entries = flow.blocks[function.entry()].or(first_line).unwrap_or(1);
+    let entries = flow.block(function.entry()).or(first_line).unwrap_or(1);
     function.attributes.entry_count = Some(entries.max(1).min(busiest));
     for &block in &cfg.order {
         // An edge that is still unknown is taken to have all that its target had.
-        let count_to = |target: Block| {
-            let edge = flow.outgoing[block].get(&target).and_then(|&edge| flow.edges[edge]);
-            edge.or(flow.blocks[target]).map(|count| count as f64)
-        };
+        let count_to = |to: Block| Some(flow.edge(block, to).or(flow.block(to))? as f64);
         set_odds(&mut function.blocks[block].terminator, count_to);
     }
 }
@@ -122,47 +117,5 @@ fn set_odds(terminator: &mut Terminator, count_to: impl Fn(Block) -> Option<f64>
             *odds = Some(Box::new(CaseOdds { cases, default: millionths(default) }));
         }
         _ => {}
-    }
-}
-
-struct Flow {
-    blocks: IdVec<Block, Option<u64>>,
-    edges: Vec<Option<u64>>,
-    /// Indices into `edges`, by the block at their other end.
-    incoming: IdVec<Block, FxHashMap<Block, usize>>,
-    outgoing: IdVec<Block, FxHashMap<Block, usize>>,
-}
-
-impl Flow {
-    fn new(function: &Function, cfg: &Cfg) -> Flow {
-        let none = IdVec::filled(FxHashMap::default(), function.blocks.len());
-        let blocks = IdVec::filled(None, function.blocks.len());
-        let mut flow = Flow { blocks, edges: Vec::new(), incoming: none.clone(), outgoing: none };
-        for &block in &cfg.order {
-            for target in function.blocks[block].terminator.successors() {
-                flow.outgoing[block].insert(target, flow.edges.len());
-                flow.incoming[target].insert(block, flow.edges.len());
-                flow.edges.push(None);
-            }
-        }
-        flow
-    }
-
-    /// Fills in each count that is the only unknown on one side of a block.
-    fn balance(&mut self, cfg: &Cfg) {
-        for &block in cfg.order.iter().chain(cfg.order.iter().rev()) {
-            for side in [&self.incoming[block], &self.outgoing[block]] {
-                let known =
-                    side.values().filter_map(|&edge| self.edges[edge]).fold(0, u64::saturating_add);
-                let unknown: Vec<usize> =
-                    side.values().copied().filter(|&e| self.edges[e].is_none()).collect();
-                match (self.blocks[block], &unknown[..]) {
-                    (None, []) if !side.is_empty() => self.blocks[block] = Some(known),
-                    (Some(total), &[edge]) => self.edges[edge] = Some(total.saturating_sub(known)),
-                    (Some(0), _) => unknown.iter().for_each(|&edge| self.edges[edge] = Some(0)),
-                    _ => {}
-                }
-            }
-        }
     }
 }

@@ -57,7 +57,10 @@ fn the_log_and_the_remarks_say_what_happened() {
 #[test]
 fn a_profile_gives_counts_and_likelihoods() {
     let lines = [("a.c".into(), [(1, 1000), (3, 1000), (4, 10), (5, 1000)].into())].into();
-    let (module, _) = optimized(Options { profile: Some(Profile { lines }), ..Options::default() });
+    let (module, _) = optimized(Options {
+        profile: Some(Profile { lines, misses_much: false }),
+        ..Options::default()
+    });
     let main = &module.functions[&module.symbols.find("main").unwrap()];
     assert_eq!(main.attributes.entry_count, Some(1000));
     let Terminator::Branch { likelihood, if_true, .. } = &main.blocks[main.entry()].terminator

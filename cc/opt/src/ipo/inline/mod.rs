@@ -25,8 +25,9 @@ const LARGEST_CALLER: u32 = 4000;
 const DEEPEST: u32 = 12;
 /// The instructions that a callee's entry and exit take, beyond what the call does.
 const SAVED_IN_CALLEE: f64 = 4.0;
-/// How many busy instructions may be added to the cache for each that a measured call saves.
-const CROWDING_PER_SAVING: f64 = 2.0;
+/// How many busy instructions may be added to the cache for each that a measured call saves: in a
+/// run that spent little of its time on misses, and in one that spent much.
+const CROWDING_PER_SAVING: [f64; 2] = [3.0, 1.25];
 /// What each added instruction must save, as a share of the measured run.
 const LEAST_SHARE_OF_RUN: f64 = 1e-5;
 /// In bytes: an inlined callee's slots live as long as its caller, and each copy has its own.
@@ -62,9 +63,11 @@ pub fn run(module: &mut Module, runner: &mut Runner) -> Outcome {
     let heat = heat(module, runner, &calls);
     heat.iter().for_each(|(symbol, &runs)| runner.facts.of_mut(symbol).runs = Some(runs));
     let counts = LineCounts::new(module, runner);
+    let misses_much = runner.options.profile.as_ref().is_some_and(|profile| profile.misses_much);
     let mut judge = Judge {
         room: room_in_cache(module, runner),
         run_length: counts.as_ref().map_or(0.0, LineCounts::total),
+        crowding_per_saving: CROWDING_PER_SAVING[usize::from(misses_much)],
         counts,
         heat,
         sites: calls.graph.call_sites.clone(),
@@ -106,6 +109,7 @@ struct Judge<'a> {
     heat: IdVec<Symbol, f64>,
     counts: Option<LineCounts<'a>>,
     run_length: f64,
+    crowding_per_saving: f64,
     sites: IdVec<Symbol, u32>,
     /// The longest chain of calls that has been inlined into each function.
     depths: IdVec<Symbol, u32>,
@@ -239,7 +243,7 @@ impl Judge<'_> {
         let runs = runs.min(all_runs);
         let crowding = busy * (1.0 - runs / all_runs);
         growth <= SAVED_IN_CALLEE
-            || crowding <= saved * CROWDING_PER_SAVING
+            || crowding <= saved * self.crowding_per_saving
                 && runs * saved >= self.run_length * LEAST_SHARE_OF_RUN * growth
     }
 }

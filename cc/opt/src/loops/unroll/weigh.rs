@@ -25,6 +25,8 @@ const CROWDED: f64 = 0.4;
 const PRICE_OF_A_BYTE: [f64; 2] = [3.0, 12.0];
 /// The least share of a round's cycles that is worth saving.
 const LEAST_GAIN: f64 = 0.12;
+/// The measured rounds from which a loop is long.
+const LONG_LOOP: f64 = 100.0;
 /// A guess at how often a function other than `main` is called.
 const CALLS: f64 = 8.0;
 
@@ -138,7 +140,9 @@ impl Scales<'_> {
             [usize::from(context.target.instruction_cache_bytes().is_none())]
             / generosity;
         let repaid = saved * rounds * entries / (growth * price);
-        let leeway = match (context.facts.outgrows_cache, repaid > VERY_HOT) {
+        // A measured loop may run long enough to repay its misses each time, however crowded the cache.
+        let is_long = self.function.attributes.entry_count.is_some() && rounds >= LONG_LOOP;
+        let leeway = match (context.facts.outgrows_cache && !is_long, repaid > VERY_HOT) {
             (true, _) => CROWDED,
             (false, true) => 2.0,
             (false, false) => 1.0,
