@@ -56,7 +56,8 @@ impl Body<'_> {
             let branch = self.branches.binary_search_by_key(&(bytes.end - 4), |branch| branch.from);
             let jump = branch.ok().filter(|_| last.op == Op::Jp);
             let runs_on = (last.op, last.cond) != (Op::Jp, Cond::Al) && index + 2 < starts.len();
-            let count = self.counts.get(relaxed.start as usize / 4).copied().unwrap_or(0);
+            let counts = self.counts.iter().take(relaxed.end as usize / 4);
+            let count = counts.skip(relaxed.start as usize / 4).max().copied().unwrap_or(0);
             Block {
                 jump: jump.map(|branch| Edge { to: number(self.branches[branch].to), count }),
                 fall: runs_on.then_some(Edge { to: index + 1, count }),

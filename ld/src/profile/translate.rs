@@ -19,7 +19,7 @@ const REACH: [usize; 2] = [16, 4];
 const PATIENCE: u32 = 6;
 /// How many of the calls in progress a fresh start looks at.
 const NEAR_CALLERS: usize = 4;
-/// What one sample counts for, beside the 1 of a function that ran between the samples.
+/// What one sample counts for, beside the 1 of code that ran between the samples.
 const SAMPLE_WEIGHT: u64 = 16;
 
 /// A number for a line of a file, or for an offset in a function that has no lines.
@@ -41,16 +41,19 @@ pub fn translate(profile: &Profile, old: &Image, new: &Image) -> Profile {
     for window in &profile.samples {
         (walk.last, walk.stack) = (None, Vec::new());
         for &Run(function, offset, size) in window {
-            let Some(start) = starts[function as usize] else { continue };
-            let words = before.words.get(start + offset as usize / 4..).unwrap_or_default();
-            let words = &words[..words.len().min(size as usize / 4)];
+            let words = before.stretch(starts[function as usize], offset, size);
             for block in words.split_inclusive(|word| word.exit.is_some()) {
                 walk.follow(block, &before.functions[block[0].function].name);
             }
         }
         windows.push(std::mem::take(&mut walk.runs));
     }
-    after.profile(&windows, profile)
+    let mut ran = vec![false; origins.len()];
+    for (function, start) in profile.functions.iter().zip(starts) {
+        let words = |block: &Block| before.stretch(start, block.offset, block.size);
+        function.blocks.iter().flat_map(words).for_each(|word| ran[word.origin as usize] = true);
+    }
+    after.profile(&windows, &ran, profile)
 }
 
 /// One instruction.
@@ -105,6 +108,12 @@ impl<'a> Code<'a> {
         self.words.binary_search_by_key(&address, |word| word.address).ok()
     }
 
+    /// Some bytes of the function that starts at an instruction, if it is known.
+    fn stretch(&self, start: Option<usize>, offset: u32, size: u32) -> &[Word] {
+        let words = start.and_then(|start| self.words.get(start + offset as usize / 4..));
+        words.map_or(&[], |words| &words[..words.len().min(size as usize / 4)])
+    }
+
     fn after(&self, at: usize) -> Option<usize> {
         Some(at + 1).filter(|&next| next < self.words.len())
     }
@@ -128,11 +137,10 @@ impl<'a> Code<'a> {
         at - before.take_while(|word| word.function == function && word.exit.is_none()).count()
     }
 
-    /// A profile with these runs as its samples, and the data of `old`.
-    fn profile(&self, windows: &[Vec<Range<usize>>], old: &Profile) -> Profile {
+    /// A profile with these runs as its samples, and the data of `old`. `ran` is by origin.
+    fn profile(&self, windows: &[Vec<Range<usize>>], ran: &[bool], old: &Profile) -> Profile {
         let mut counts = vec![0; self.words.len()];
         windows.iter().flatten().flat_map(Range::clone).for_each(|at| counts[at] += SAMPLE_WEIGHT);
-        let ran: rustc_hash::FxHashSet<&str> = old.functions.iter().map(|f| &*f.name).collect();
         let named = |symbol: &&ImageSymbol| Function {
             name: symbol.name.clone(),
             size: symbol.size,
@@ -142,7 +150,7 @@ impl<'a> Code<'a> {
         let offset = |word: &Word| word.address - self.functions[word.function].address;
         for (word, count) in self.words.iter().zip(counts) {
             let (function, offset) = (&mut functions[word.function], offset(word));
-            let count = count.max((offset == 0 && ran.contains(&*function.name)).into());
+            let count = count.max(ran[word.origin as usize].into());
             let cost = Cost { instructions: count, ..Cost::default() };
             let block = Block { offset, size: 4, count, cost, ..Block::default() };
             function.blocks.extend((count > 0).then_some(block));
