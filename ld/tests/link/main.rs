@@ -1,6 +1,5 @@
 //! The linker, through its public interface, with inputs from the assembler.
 
-mod damage;
 mod errors;
 mod order;
 mod placement;
