@@ -128,8 +128,8 @@ impl Profile {
     pub const VERSION: u32 = 1;
 
     pub fn load(path: &Path) -> Result<Self> {
-        let bytes = std::fs::read(path).map_err(|cause| Error::new(cause.to_string()));
-        bytes.and_then(|bytes| Self::parse(&bytes)).map_err(|error| error.at(path.display()))
+        let bytes = crate::read_file(path, crate::MAX_FILE_BYTES)?;
+        Self::parse(&bytes).map_err(|error| error.at(path.display()))
     }
 
     /// Reads a profile whose samples all lie inside its functions.

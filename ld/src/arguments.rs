@@ -93,8 +93,7 @@ fn number<T: TryFrom<u64>>(text: &str) -> std::result::Result<T, String> {
 
 /// The names in an ordering file: one a line, with `#` starting a comment.
 fn read_symbol_order(path: &Path) -> Result<Vec<String>> {
-    let bytes =
-        std::fs::read(path).map_err(|cause| Error::new(cause.to_string()).at(path.display()))?;
+    let bytes = kiln_image::read_file(path, 64 << 20)?;
     let text = String::from_utf8_lossy(&bytes);
     let names = text
         .trim_start_matches('\u{FEFF}')

@@ -56,8 +56,8 @@ impl Input {
 
     /// Reads an object or an archive, whichever the file holds.
     pub fn read(path: &Path) -> Result<Self> {
-        let bytes = std::fs::read(path).map_err(|cause| Error::new(cause.to_string()));
-        bytes.and_then(|bytes| Self::parse(&bytes, path)).map_err(|error| error.at(path.display()))
+        let bytes = kiln_image::read_file(path, kiln_image::MAX_FILE_BYTES)?;
+        Self::parse(&bytes, path).map_err(|error| error.at(path.display()))
     }
 
     fn parse(bytes: &[u8], path: &Path) -> Result<Self> {

@@ -152,7 +152,7 @@ fn board(bytes: &[u8]) -> bool {
 fn profile(bytes: &[u8]) -> bool {
     let Ok(profile) = Profile::parse(bytes) else { return false };
     let arch = profile.target.parse().unwrap_or(Arch::Psm3d);
-    if pick(&[false, false, false, true], bytes) {
+    if profile.target == arch.name() && pick(&[false, false, false, true], bytes) {
         tools::build_guided(arch, profile.clone());
     }
     let profile = Some(Guide { profile, was_recompiled: pick(&[false, false, true], bytes) });

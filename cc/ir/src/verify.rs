@@ -61,6 +61,7 @@ fn verify_data(data: &Data, pointer: Type) -> Result<(), String> {
     require(end.max(data.bytes.len() as u64) <= data.size.into(), || {
         "the contents pass the size".into()
     })?;
+    require(u64::from(data.size) <= pointer.mask(), || "it is larger than memory".into())?;
     require(data.align.is_power_of_two(), || "the alignment is no power of two".into())
 }
 
@@ -157,6 +158,7 @@ fn passes(function: &Function, convention: &Convention, arguments: &[Value]) -> 
         Passing::Aggregate(shape) | Passing::Result(shape) => {
             let is_inside = |&(at, ty): &(u32, Type)| is_scalar(ty) && at < shape.size;
             function.ty(argument) == function.pointer()
+                && u64::from(shape.size) <= function.pointer().mask()
                 && shape.align.is_power_of_two()
                 && shape.scalars.len() <= 2
                 && shape.scalars.iter().all(is_inside)
@@ -198,6 +200,7 @@ fn is_well_typed(function: &Function, instruction: Value) -> bool {
                 && of(address) == pointer
                 && access.align.is_power_of_two()
         }
+        Op::Copy { size, .. } | Op::Fill { size, .. } if u64::from(size) > pointer.mask() => false,
         Op::Copy { to, from, align, .. } => {
             [ty, of(to), of(from)] == [Type::Void, pointer, pointer] && align.is_power_of_two()
         }
