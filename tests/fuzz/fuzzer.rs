@@ -11,10 +11,14 @@ mod targets;
 mod tools;
 
 use std::sync::{LazyLock, Mutex};
+use std::time::{Duration, Instant};
 use std::{env, fs, panic};
 
 use libfuzzer_sys::{Corpus, fuzz_mutator, fuzz_target, fuzzer_mutate};
 use targets::{TARGETS, Target};
+
+/// An input that takes this long is not searched from, or its kin would soon take all the time.
+const SLOW: Duration = Duration::from_millis(100);
 
 static TARGET: LazyLock<&Target> = LazyLock::new(|| {
     let name = env::var("KILN_FUZZ").unwrap_or_default();
@@ -34,10 +38,11 @@ fn start() {
 }
 
 fn run(bytes: &[u8]) -> Corpus {
+    let start = Instant::now();
     if let Ok(accepted) = panic::catch_unwind(|| (TARGET.run)(bytes)) {
         // Or the search would spend its time on the syntax errors of TOML and JSON.
-        let is_worth_keeping = accepted || !["board", "profile"].contains(&TARGET.name);
-        return if is_worth_keeping { Corpus::Keep } else { Corpus::Reject };
+        let is_ours = accepted || !["board", "profile"].contains(&TARGET.name);
+        return if is_ours && start.elapsed() < SLOW { Corpus::Keep } else { Corpus::Reject };
     }
     let (place, message) = PANIC.lock().unwrap().clone();
     let path = format!("findings/panic-{}", place.trim_start_matches('-'));
