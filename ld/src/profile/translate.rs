@@ -19,8 +19,6 @@ const REACH: [usize; 2] = [16, 4];
 const PATIENCE: u32 = 6;
 /// How many of the calls in progress a fresh start looks at.
 const NEAR_CALLERS: usize = 4;
-/// What one sample counts for, beside the 1 of code that ran between the samples.
-const SAMPLE_WEIGHT: u64 = 16;
 
 /// A number for a line of a file, or for an offset in a function that has no lines.
 type Origin = u32;
@@ -48,12 +46,18 @@ pub fn translate(profile: &Profile, old: &Image, new: &Image) -> Profile {
         }
         windows.push(std::mem::take(&mut walk.runs));
     }
-    let mut ran = vec![false; origins.len()];
+    // By origin: how often each copy ran, if all did equally.
+    let mut shares = vec![0; origins.len()];
     for (function, start) in profile.functions.iter().zip(starts) {
-        let words = |block: &Block| before.stretch(start, block.offset, block.size);
-        function.blocks.iter().flat_map(words).for_each(|word| ran[word.origin as usize] = true);
+        for block in &function.blocks {
+            for word in before.stretch(start, block.offset, block.size) {
+                let (origin, count) = (word.origin as usize, block.count);
+                let share = count.div_ceil(walk.copies[origin].len().max(1) as u64);
+                shares[origin] = share.saturating_add(shares[origin]);
+            }
+        }
     }
-    after.profile(&windows, &ran, profile)
+    after.profile(&windows, &shares, profile)
 }
 
 /// One instruction.
@@ -137,10 +141,13 @@ impl<'a> Code<'a> {
         at - before.take_while(|word| word.function == function && word.exit.is_none()).count()
     }
 
-    /// A profile with these runs as its samples, and the data of `old`. `ran` is by origin.
-    fn profile(&self, windows: &[Vec<Range<usize>>], ran: &[bool], old: &Profile) -> Profile {
+    /// A profile with these runs as its samples, and the data of `old`.
+    /// The walk can miss a copy, so none counts for less than a part of its share.
+    fn profile(&self, windows: &[Vec<Range<usize>>], shares: &[u64], old: &Profile) -> Profile {
         let mut counts = vec![0; self.words.len()];
-        windows.iter().flatten().flat_map(Range::clone).for_each(|at| counts[at] += SAMPLE_WEIGHT);
+        let sampled = || windows.iter().flatten().flat_map(Range::clone);
+        let weight = old.total.instructions.div_ceil(sampled().count().max(1) as u64);
+        sampled().for_each(|at| counts[at] = weight.saturating_add(counts[at]));
         let named = |symbol: &&ImageSymbol| Function {
             name: symbol.name.clone(),
             size: symbol.size,
@@ -150,7 +157,7 @@ impl<'a> Code<'a> {
         let offset = |word: &Word| word.address - self.functions[word.function].address;
         for (word, count) in self.words.iter().zip(counts) {
             let (function, offset) = (&mut functions[word.function], offset(word));
-            let count = count.max(ran[word.origin as usize].into());
+            let count = count.max(shares[word.origin as usize].div_ceil(2));
             let cost = Cost { instructions: count, ..Cost::default() };
             let block = Block { offset, size: 4, count, cost, ..Block::default() };
             function.blocks.extend((count > 0).then_some(block));
