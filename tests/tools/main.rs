@@ -15,6 +15,7 @@ mod loops;
 mod mishaps;
 mod outputs;
 mod pl0;
+mod profiles;
 mod replacements;
 mod simulator;
 

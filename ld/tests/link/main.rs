@@ -3,6 +3,7 @@
 mod errors;
 mod order;
 mod placement;
+mod rearrangement;
 mod relaxation;
 mod reports;
 mod resolution;
