@@ -1,10 +1,9 @@
-//! Making the image from a layout: its sections, their relocated bytes, its symbols and its lines.
+//! Making the image from a layout: its sections, their relocated bytes and its symbols.
 
 use kiln_diag::Diagnostic;
 use kiln_image::{
-    Binding, Image, ImageSection, ImageSymbol, LineRange, SectionKind, Segment, SymbolKind, rom,
+    Binding, Image, ImageSection, ImageSymbol, SectionKind, Segment, SymbolKind, rom,
 };
-use rustc_hash::FxHashMap;
 
 use crate::groups::{Group, Setup};
 use crate::linker_symbols::{ALWAYS_LISTED, LinkerSymbol};
@@ -27,15 +26,18 @@ pub fn emit(link: &Link, diagnostics: &mut Vec<Diagnostic>) -> Option<Image> {
         return None;
     }
     let runs = runs(link);
-    let mut misfits = Vec::new();
-    let loaded = runs.iter().filter(|run| run.section.kind.has_contents());
-    let segments = loaded.map(|run| Segment {
-        address: run.section.load_address,
-        data: contents(link, run, &mut misfits),
-    });
-    let segments = Segment::join(segments.collect())
-        .map_err(|cause| diagnostics.push(error(cause.to_string())))
-        .ok()?;
+    let segments = || {
+        let mut misfits = Vec::new();
+        let loaded = runs.iter().filter(|run| run.section.kind.has_contents());
+        let segment = |run: &Run| Segment {
+            address: run.section.load_address,
+            data: contents(link, run, &mut misfits),
+        };
+        (loaded.map(segment).collect(), misfits)
+    };
+    let ((segments, mut misfits), symbols) = rayon::join(segments, || symbols(link, &runs));
+    let segments =
+        Segment::join(segments).map_err(|cause| diagnostics.push(error(cause.to_string()))).ok()?;
     diagnostics.append(&mut misfits);
     if segments.is_empty() {
         diagnostics.push(error("the program has no code and no data"));
@@ -47,10 +49,9 @@ pub fn emit(link: &Link, diagnostics: &mut Vec<Diagnostic>) -> Option<Image> {
         Some(entry) if entry.is_named => stated?,
         _ => rom::boot_address(&board, &segments, stated),
     };
-    let symbols = symbols(link, &runs);
-    let (files, lines) = lines(link);
     let sections = runs.into_iter().map(|run| run.section).collect();
-    Some(Image { board, entry, segments, sections, symbols, files, lines, map: Vec::new() })
+    let (files, lines, map) = Default::default();
+    Some(Image { board, entry, segments, sections, symbols, files, lines, map })
 }
 
 /// The image's sections, in order of address.
@@ -85,7 +86,7 @@ fn runs_of(link: &Link, group: &Group, extent: &Extent) -> Vec<Run> {
         kind(a) != kind(b) || obstacle.is_some_and(|obstacle| obstacle.start < range(b).start)
     };
     let mut pieces: Vec<PieceId> = group.pieces().collect();
-    pieces.sort_by_key(|piece| (range(piece).start, range(piece).end));
+    pieces.sort_by_cached_key(|piece| (range(piece).start, range(piece).end));
     let run = |pieces: &[PieceId]| {
         let (start, end) = match group.setup {
             Setup::Loaded | Setup::Untouched => {
@@ -122,7 +123,10 @@ fn contents(link: &Link, run: &Run, misfits: &mut Vec<Diagnostic>) -> Vec<u8> {
     }
     let mut data = vec![0; run.section.size as usize];
     let offset_of = |address: i64| (address as u32 - run.section.address) as usize;
-    for &piece in &run.pieces {
+    // Reading the objects in order is faster than writing the image in order.
+    let mut pieces = run.pieces.clone();
+    pieces.sort_unstable();
+    for piece in pieces {
         let section = link.program.section(piece);
         let start = offset_of(link.layout.range(piece).start as i64);
         link.layout.shapes[piece.index()].copy(&section.data, &mut data[start..]);
@@ -235,31 +239,4 @@ fn symbols(link: &Link, runs: &[Run]) -> Vec<ImageSymbol> {
         (a.address, a.is_global, a.size, &a.name).cmp(&(b.address, b.is_global, b.size, &b.name))
     });
     symbols
-}
-
-fn lines(link: &Link) -> (Vec<String>, Vec<LineRange>) {
-    let (mut files, mut lines) = (Vec::new(), Vec::new());
-    let mut numbers: FxHashMap<&str, u32> = FxHashMap::default();
-    for piece in link.live.pieces() {
-        let (section, object) = (link.program.section(piece), &link.program.module(piece).object);
-        let ends = section.lines.iter().skip(1).map(|row| row.offset).chain([section.size]);
-        for (row, end) in section.lines.iter().zip(ends) {
-            let size = link.layout.size_in(piece, row.offset, end.saturating_sub(row.offset));
-            if size > 0 {
-                let file =
-                    *numbers.entry(&object.files[row.file as usize]).or_insert_with_key(|path| {
-                        files.push(path.to_string());
-                        files.len() as u32 - 1
-                    });
-                lines.push(LineRange {
-                    address: link.layout.address_in(piece, row.offset),
-                    size,
-                    file,
-                    line: row.line,
-                });
-            }
-        }
-    }
-    lines.sort_by_key(|range| range.address);
-    (files, lines)
 }

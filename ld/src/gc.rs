@@ -4,11 +4,12 @@ use std::collections::BTreeMap;
 
 use kiln_diag::Diagnostic;
 use kiln_image::Relocation;
+use rayon::prelude::*;
 
 use crate::groups::{FINI_ARRAY, INIT_ARRAY, is_under};
 use crate::linker_symbols::LinkerSymbol;
 use crate::program::{PieceId, Program, Target};
-use crate::{Options, error, startup};
+use crate::{Options, PIECES_PER_TASK, error, startup};
 
 const MAX_UNDEFINED_REPORTED: usize = 50;
 const MAX_USES_LISTED: usize = 3;
@@ -17,6 +18,7 @@ pub struct Live {
     is_live: Vec<bool>,
     /// The linker's own symbols that live pieces use, by their index in the program.
     uses_linker_symbol: Vec<bool>,
+    uses_undefined: bool,
 }
 
 impl Live {
@@ -26,6 +28,12 @@ impl Live {
 
     pub fn pieces(&self) -> impl Iterator<Item = PieceId> {
         (0..self.is_live.len() as u32).map(PieceId).filter(|&piece| self.contains(piece))
+    }
+
+    /// The same, for all cores.
+    pub fn par_pieces(&self) -> impl ParallelIterator<Item = PieceId> {
+        let all = (0..self.is_live.len() as u32).into_par_iter().with_min_len(PIECES_PER_TASK);
+        all.map(PieceId).filter(|&piece| self.contains(piece))
     }
 
     pub fn uses(&self, program: &Program, wanted: LinkerSymbol) -> bool {
@@ -47,6 +55,7 @@ impl Live {
                     Target::Linker(index) => {
                         work.extend(self.use_linker_symbol(program, index as usize))
                     }
+                    Target::Undefined => self.uses_undefined = true,
                     _ => {}
                 }
             }
@@ -71,6 +80,7 @@ pub fn collect(program: &Program, options: &Options, diagnostics: &mut Vec<Diagn
     let mut live = Live {
         is_live: vec![false; program.piece_count()],
         uses_linker_symbol: vec![false; program.linker_symbols.len()],
+        uses_undefined: false,
     };
     let keeps_all = !options.collect_garbage || program.entry.is_none_or(|entry| !entry.is_named);
     let is_root = |&piece: &PieceId| {
@@ -94,7 +104,9 @@ pub fn collect(program: &Program, options: &Options, diagnostics: &mut Vec<Diagn
     if startup::is_present(program) {
         live.mark(program, startup::needed_steps(program, &live));
     }
-    report_undefined(program, &live, diagnostics);
+    if live.uses_undefined {
+        report_undefined(program, &live, diagnostics);
+    }
     live
 }
 

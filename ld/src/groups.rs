@@ -6,6 +6,7 @@ use kiln_image::board::{Placement, RegionKind};
 use kiln_image::{Board, SectionKind};
 use kiln_isa::Arch;
 use rustc_hash::FxHashMap;
+use smallvec::{SmallVec, smallvec};
 
 use crate::gc::Live;
 use crate::program::{PieceId, Program};
@@ -21,7 +22,7 @@ pub fn is_under(name: &str, stem: &str) -> bool {
 
 /// Pieces that lie one after another, with nothing but alignment between.
 pub struct Unit<'a> {
-    pub pieces: Vec<PieceId>,
+    pub pieces: SmallVec<[PieceId; 4]>,
     /// The name under which the program can ask for its bounds.
     pub name: Option<&'a str>,
     /// The offset in the cache at which a profile wants it to start.
@@ -30,7 +31,7 @@ pub struct Unit<'a> {
 
 impl Unit<'_> {
     pub fn of(piece: PieceId) -> Self {
-        Self { pieces: vec![piece], name: None, cache_offset: None }
+        Self { pieces: smallvec![piece], name: None, cache_offset: None }
     }
 }
 
@@ -101,8 +102,17 @@ pub struct Plan<'a> {
 impl<'a> Plan<'a> {
     pub fn new(program: &Program<'a>, live: &Live) -> Self {
         let mut members: BTreeMap<Key, Vec<PieceId>> = BTreeMap::new();
-        for piece in live.pieces() {
-            members.entry(key(program, piece)).or_default().push(piece);
+        let pieces: Vec<PieceId> = live.pieces().collect();
+        let section = |piece: &PieceId| program.section(*piece);
+        let is_ordinary = |piece: &PieceId| {
+            section(piece).address.is_none()
+                && program.board.placement(&section(piece).name).is_none()
+        };
+        let is_alike = |a: &PieceId, b: &PieceId| {
+            section(a).kind == section(b).kind && is_ordinary(a) && is_ordinary(b)
+        };
+        for alike in pieces.chunk_by(is_alike) {
+            members.entry(key(program, alike[0])).or_default().extend(alike);
         }
         let group = |(key, pieces): (Key<'a>, Vec<PieceId>)| Group {
             name: key.name,
@@ -242,7 +252,7 @@ fn row_name(name: &str) -> Option<&str> {
 /// Makes a unit of each piece or row. A group that the board placed keeps its pieces in one.
 fn units<'a>(program: &Program<'a>, pieces: Vec<PieceId>, is_custom: bool) -> Vec<Unit<'a>> {
     if is_custom {
-        return vec![Unit { pieces, name: None, cache_offset: None }];
+        return vec![Unit { pieces: pieces.into(), name: None, cache_offset: None }];
     }
     let mut units = Vec::with_capacity(pieces.len());
     let mut rows = FxHashMap::default();

@@ -8,7 +8,7 @@
 //! | `gc`, `startup` | `Live` | Which pieces stay, the steps of start-up among them |
 //! | `groups`, `order` | `Plan` | Which memory each piece goes to, and in what order |
 //! | `relax`, `place` | `Layout` | Addresses, and the form of each instruction that has a choice |
-//! | `relocate`, `emit` | `Image` | The bytes, symbols and lines |
+//! | `relocate`, `emit`, `lines` | `Image` | The bytes, symbols and lines |
 //! | `stack` | `StackUse` | The deepest that the stack can get |
 //!
 //! With a profile, all from `program` on runs twice: `profile` measures the first result and guides the
@@ -21,6 +21,7 @@ mod fit;
 mod gc;
 mod groups;
 mod input;
+mod lines;
 mod linker_symbols;
 mod map;
 mod order;
@@ -51,6 +52,10 @@ use crate::groups::Plan;
 use crate::place::Layout;
 use crate::profile::Heat;
 use crate::program::Program;
+
+/// Less work than this many pieces, or a twentieth as many modules, is not worth another thread.
+const PIECES_PER_TASK: usize = 1024;
+const MODULES_PER_TASK: usize = PIECES_PER_TASK / 20;
 
 #[derive(Clone, Debug)]
 pub struct Options {
@@ -145,8 +150,7 @@ fn lay_out<'a>(
     diagnostics: &mut Vec<Diagnostic>,
 ) -> (Plan<'a>, Layout) {
     let ranks = order::ranks(program, &options.symbol_order, diagnostics);
-    let mut plan =
-        order::arrange(program, Plan::new(program, live), options.function_order, &ranks, heat);
+    let mut plan = order::arrange(program, live, options.function_order, &ranks, heat);
     loop {
         let layout = relax::relax(program, live, &plan, options.relax);
         // The gaps between cache offsets may overflow the memory, or push code out of an instruction's reach.
@@ -163,20 +167,23 @@ impl Linked {
     /// Checks a layout, and makes its image and descriptions.
     fn finish(&mut self, link: &Link, options: &Options) {
         fit::check(link, &mut self.diagnostics);
-        let image = emit::emit(link, &mut self.diagnostics);
-        if let Some(image) =
-            image.as_ref().filter(|_| link.plan.has_startup && self.stack.is_none())
-        {
-            self.stack = Some(stack::analyze(link, image, &mut self.diagnostics));
-        }
+        let make_image = || {
+            let image = emit::emit(link, &mut self.diagnostics)?;
+            if link.plan.has_startup && self.stack.is_none() {
+                self.stack = Some(stack::analyze(link, &image, &mut self.diagnostics));
+            }
+            Some(image)
+        };
+        let find_sources = || (lines::table(link), report::Summary::of_owners(link));
+        let (image, ((files, lines), owners)) = rayon::join(make_image, find_sources);
         self.regions = map::regions(link);
         if options.describe {
             self.map = map::text(link, &self.regions, self.stack.as_ref());
             self.symbol_order = map::function_order(link);
         }
         if !self.diagnostics.iter().any(Diagnostic::is_error) {
-            let map = report::Summary::encode(link, &self.regions, self.stack.as_ref());
-            self.image = image.map(|image| Image { map, ..image });
+            let map = owners.encode(&self.regions, self.stack.as_ref());
+            self.image = image.map(|image| Image { files, lines, map, ..image });
         }
     }
 }

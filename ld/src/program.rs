@@ -2,11 +2,12 @@
 
 use kiln_image::{Binding, Board, Definition, Relocation, Section, SectionId, Symbol, SymbolId};
 use kiln_isa::Arch;
+use rayon::prelude::*;
 
 use crate::linker_symbols::LinkerSymbol;
 use crate::resolve::{Module, Resolution, SymbolRef};
-use crate::startup;
 use crate::vectors::Entry;
+use crate::{MODULES_PER_TASK, startup};
 
 /// An input section's number in the whole program.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, PartialOrd, Ord)]
@@ -77,22 +78,29 @@ impl<'a> Program<'a> {
             program.pieces.extend(module.object.sections.iter().map(|section| (index, section)));
         }
         let shortcut = startup::finish_shortcut(resolution, board.arch);
-        for (module, loaded) in resolution.modules.iter().enumerate() {
-            let symbols = (0..loaded.object.symbols.len() as u32)
-                .map(|id| SymbolRef { module, symbol: SymbolId(id) });
-            let targets = symbols.map(|symbol| program.bind(symbol, shortcut)).collect();
-            program.targets.push(targets);
+        let bind = |at: SymbolRef| match (resolution.definition(at), shortcut) {
+            (Some(definition), Some((from, to))) if definition == from => program.place_of(to),
+            (Some(definition), _) => program.place_of(definition),
+            (None, _) => Target::Undefined,
+        };
+        let bind_all = |(module, loaded): (usize, &Module)| {
+            let ids = (0..loaded.object.symbols.len() as u32).map(SymbolId);
+            ids.map(|symbol| bind(SymbolRef { module, symbol })).collect()
+        };
+        let modules = resolution.modules.par_iter().enumerate().with_min_len(MODULES_PER_TASK);
+        let mut targets: Vec<Vec<Target>> = modules.map(bind_all).collect();
+        for (targets, loaded) in targets.iter_mut().zip(&resolution.modules) {
+            for (target, symbol) in targets.iter_mut().zip(&loaded.object.symbols) {
+                if *target == Target::Undefined {
+                    *target = program.provide(symbol);
+                }
+            }
         }
-        program
+        Self { targets, ..program }
     }
 
-    fn bind(&mut self, at: SymbolRef, shortcut: Option<(SymbolRef, SymbolRef)>) -> Target {
-        if let Some(definition) = self.resolution.definition(at) {
-            return self.place_of(
-                shortcut.filter(|&(from, _)| from == definition).map_or(definition, |(_, to)| to),
-            );
-        }
-        let symbol = self.resolution.symbol(at);
+    /// What stands for a symbol that no module defines.
+    fn provide(&mut self, symbol: &'a Symbol) -> Target {
         match LinkerSymbol::named(&symbol.name, self) {
             Some(provided) => {
                 self.linker_symbols.push(provided);
@@ -158,10 +166,12 @@ impl<'a> Program<'a> {
 
     /// A piece's relocations, each with its target.
     pub fn references(&self, piece: PieceId) -> impl Iterator<Item = (&'a Relocation, Target)> {
-        self.section(piece)
+        let (module, section) = self.pieces[piece.index()];
+        let targets = &self.targets[module];
+        section
             .relocations
             .iter()
-            .map(move |relocation| (relocation, self.target(piece, relocation)))
+            .map(|relocation| (relocation, targets[relocation.symbol.index()]))
     }
 
     pub fn global(&self, name: &str) -> Option<Target> {

@@ -9,7 +9,9 @@ use std::ops::Range;
 use kiln_image::{Relocation, RelocationKind, Section, SectionKind};
 use kiln_isa::{mc6800, psm3d};
 use rayon::prelude::*;
+use smallvec::SmallVec;
 
+use crate::PIECES_PER_TASK;
 use crate::gc::Live;
 use crate::groups::Plan;
 use crate::place::{self, Layout};
@@ -19,7 +21,6 @@ use crate::relocate::{self, Site};
 /// After this many rounds the sites that are left take their long form, which bounds the time that a
 /// chain of sites, each pushing the next out of reach, can take.
 const MAX_ROUNDS: usize = 100;
-const PIECES_PER_TASK: usize = 2048;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Form {
@@ -35,7 +36,7 @@ pub enum Form {
 pub struct Shape {
     pub size: u32,
     /// By relocation; empty if all are long.
-    forms: Vec<Form>,
+    forms: SmallVec<[Form; 16]>,
     /// The deleted bytes in order, each range with the number deleted before it.
     cuts: Vec<(Range<u32>, u32)>,
 }
@@ -47,7 +48,20 @@ impl Shape {
 
     /// Where an offset in the object ends up.
     pub fn map(&self, offset: u32) -> u32 {
-        match self.cuts[..self.cuts.partition_point(|(cut, _)| cut.start < offset)].last() {
+        self.map_after(self.cuts.partition_point(|(cut, _)| cut.start < offset), offset)
+    }
+
+    /// As [`Self::map`], for offsets that are in order.
+    pub fn map_sorted(&self, offsets: impl Iterator<Item = u32>) -> impl Iterator<Item = u32> {
+        let mut passed = 0;
+        offsets.map(move |offset| {
+            passed += self.cuts[passed..].iter().take_while(|(cut, _)| cut.start < offset).count();
+            self.map_after(passed, offset)
+        })
+    }
+
+    fn map_after(&self, cuts: usize, offset: u32) -> u32 {
+        match self.cuts[..cuts].last() {
             Some((cut, before)) => offset - before - (cut.end.min(offset) - cut.start),
             None => offset,
         }
@@ -55,7 +69,7 @@ impl Shape {
 
     /// Copies what is left of a section's bytes.
     pub fn copy(&self, from: &[u8], to: &mut [u8]) {
-        let mut start = 0;
+        let (mut start, mut written) = (0, 0);
         let ends = self
             .cuts
             .iter()
@@ -63,8 +77,8 @@ impl Shape {
             .chain(std::iter::once(from.len() as u32..0));
         for cut in ends {
             let kept = &from[start as usize..cut.start as usize];
-            to[self.map(start) as usize..][..kept.len()].copy_from_slice(kept);
-            start = cut.end;
+            to[written..][..kept.len()].copy_from_slice(kept);
+            (start, written) = (cut.end, written + kept.len());
         }
     }
 
@@ -97,10 +111,9 @@ impl Shape {
 
 pub fn relax(program: &Program, live: &Live, plan: &Plan, enabled: bool) -> Layout {
     let mut shapes = shortest_shapes(program, live, enabled);
-    let pieces: Vec<PieceId> = live.pieces().collect();
     for round in 1.. {
         let layout = place::place(program, live, plan, shapes);
-        let misfits_in = |&piece: &PieceId| {
+        let misfits_in = |piece: PieceId| {
             let (layout, forms) = (&layout, &layout.shapes[piece.index()].forms);
             let fits = move |index| {
                 round < MAX_ROUNDS && relocate::fits(&Site::new(program, layout, piece, index))
@@ -109,8 +122,7 @@ pub fn relax(program: &Program, live: &Live, plan: &Plan, enabled: bool) -> Layo
                 .filter(move |&index| forms[index] != Form::Long && !fits(index))
                 .map(move |index| (piece, index))
         };
-        let misfits: Vec<_> =
-            pieces.par_iter().with_min_len(PIECES_PER_TASK).flat_map_iter(misfits_in).collect();
+        let misfits: Vec<_> = live.par_pieces().flat_map_iter(misfits_in).collect();
         if misfits.is_empty() {
             return layout;
         }
@@ -154,10 +166,12 @@ fn shortest_shapes(program: &Program, live: &Live, enabled: bool) -> Vec<Shape> 
         uses.counts_bytes |= relocation.addend != 0 && relocation.kind != Align;
         uses.takes_address |= relocation.kind.size() > 0 && !is_transfer(relocation);
     }
-    let mut shapes = vec![Shape::default(); program.piece_count()];
-    for piece in live.pieces() {
-        let (section, uses, shape) =
-            (program.section(piece), uses[piece.index()], &mut shapes[piece.index()]);
+    let shortest_shape = |piece: PieceId| {
+        let (section, uses, mut shape) =
+            (program.section(piece), uses[piece.index()], Shape::default());
+        if !live.contains(piece) {
+            return shape;
+        }
         if enabled && section.relaxable && section.address.is_none() && !uses.counts_bytes {
             let is_all_of_it = section.relocations.len() == 1 && section.size <= 4;
             let shortest = |relocation: &Relocation| match relocation.kind {
@@ -173,8 +187,10 @@ fn shortest_shapes(program: &Program, live: &Live, enabled: bool) -> Vec<Shape> 
             shape.forms = section.relocations.iter().map(shortest).collect();
         }
         shape.cut_out(section);
-    }
-    shapes
+        shape
+    };
+    let pieces = (0..program.piece_count() as u32).into_par_iter().with_min_len(PIECES_PER_TASK);
+    pieces.map(PieceId).map(shortest_shape).collect()
 }
 
 /// Whether a relocation is that of an unconditional jump that ends its piece and goes to another's start.

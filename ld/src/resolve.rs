@@ -6,9 +6,10 @@
 
 use kiln_diag::Diagnostic;
 use kiln_image::{Binding, Definition, Object, Symbol, SymbolId};
+use rayon::prelude::*;
 use rustc_hash::{FxHashMap, FxHashSet};
 
-use crate::{Input, Library, Options, START, error};
+use crate::{Input, Library, MODULES_PER_TASK, Options, START, error};
 
 pub struct Module {
     pub object: Object,
@@ -129,6 +130,8 @@ impl<'l> Resolver<'l> {
             library_members,
             duplicates,
         };
+        let sections = inputs.iter().flat_map(Input::objects).map(|object| object.sections.len());
+        resolver.resolution.globals.reserve(sections.sum());
         for input in inputs {
             match input {
                 Input::Object(object) => {
@@ -164,20 +167,23 @@ impl<'l> Resolver<'l> {
 
     fn complete(&mut self, roots: &[String]) -> Result<(), Diagnostic> {
         roots.iter().try_for_each(|root| self.seek(root, None))?;
-        let mut index = 0;
-        while let Some(module) = self.resolution.modules.get(index) {
-            let globals = &self.resolution.globals;
+        let mut done = 0;
+        while done < self.resolution.modules.len() {
+            let Resolution { modules, globals } = &self.resolution;
             let is_wanted = |import: &&Symbol| {
                 import.binding != Binding::Weak && !globals.contains_key(&import.name)
             };
-            let wanted: Vec<String> = module
-                .object
-                .imports()
-                .filter(is_wanted)
-                .map(|import| import.name.clone())
+            let wanted_by = |index: usize| {
+                let imports = modules[index].object.imports().filter(is_wanted);
+                imports.map(move |import| (index, import.name.clone()))
+            };
+            let new = std::mem::replace(&mut done, modules.len())..modules.len();
+            let wanted: Vec<_> = new
+                .into_par_iter()
+                .with_min_len(MODULES_PER_TASK)
+                .flat_map_iter(wanted_by)
                 .collect();
-            wanted.iter().try_for_each(|name| self.seek(name, Some(index)))?;
-            index += 1;
+            wanted.iter().try_for_each(|(index, name)| self.seek(name, Some(*index)))?;
         }
         Ok(())
     }

@@ -10,6 +10,11 @@ use kiln_driver::{Level, Library};
 use kiln_image::Board;
 use kiln_ld::Input;
 
+/// A large link is millions of small allocations. This takes its memory in large pages, which spares
+/// most of the kernel's time; the other tools' runs are too short to repay them.
+#[global_allocator]
+static ALLOCATOR: mimalloc::MiMalloc = mimalloc::MiMalloc;
+
 /// Link objects and archives into an image.
 #[derive(Parser)]
 #[command(name = "kiln-ld", version, after_help = EXAMPLES, args_override_self = true)]

@@ -25,7 +25,7 @@ mod types;
 mod warning;
 
 use bumpalo::Bump;
-use kiln_diag::{Diagnostic, Severity, Sources};
+use kiln_diag::{Diagnostic, Sources};
 use kiln_ir::Module;
 
 pub use limits::FILE_BYTES;
@@ -92,12 +92,12 @@ struct Unit<'a, 'r> {
 }
 
 /// Preprocesses and then calls `finish`, on a stack that is deep enough for the nesting limits.
-fn run<T: Send>(
+fn run<T>(
     name: &str,
     text: &[u8],
     options: &Options,
     sources: &mut Sources,
-    finish: impl FnOnce(Unit) -> Result<T> + Send,
+    finish: impl FnOnce(Unit) -> Result<T>,
 ) -> Outcome<T> {
     let work = || {
         let arena = Bump::new();
@@ -113,15 +113,5 @@ fn run<T: Send>(
         let output = report.succeeded().and(output).ok();
         Outcome { output, diagnostics: report.into_diagnostics(), dependencies: read }
     };
-    std::thread::scope(|scope| {
-        match std::thread::Builder::new().stack_size(limits::STACK_BYTES).spawn_scoped(scope, work)
-        {
-            Ok(thread) => thread.join().unwrap_or_else(|panic| std::panic::resume_unwind(panic)),
-            Err(error) => {
-                let message = format!("cannot start a thread to compile '{name}': {error}");
-                let diagnostics = vec![Diagnostic::new(Severity::Error, message)];
-                Outcome { output: None, diagnostics, dependencies: Vec::new() }
-            }
-        }
-    })
+    stacker::grow(limits::STACK_BYTES, work)
 }

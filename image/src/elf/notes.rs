@@ -71,6 +71,12 @@ impl<'a> NoteReader<'a> {
     }
 
     pub fn list<T>(&mut self, mut read: impl FnMut(&mut Self) -> Result<T>) -> Result<Vec<T>> {
-        (0..self.number()?).map(|_| read(self)).collect()
+        let count = self.number()? as usize;
+        // Each item takes a byte at least, so a damaged count reserves nothing absurd.
+        let mut items = Vec::with_capacity(count.min(self.0.len()));
+        for _ in 0..count {
+            items.push(read(self)?);
+        }
+        Ok(items)
     }
 }

@@ -100,6 +100,9 @@ impl Object {
             bail!("an object file from another toolchain")
         };
         let mut object = Self::new(file.arch, notes.string()?);
+        let takes_memory =
+            |header: &&SectionHeader32<_>| header.sh_flags(file.endian) & elf::SHF_ALLOC != 0;
+        object.sections.reserve(file.sections.iter().filter(takes_memory).count());
         for header in file.sections.iter().skip(1) {
             let Some(section) = read_section(&file, header)? else { break };
             object.sections.push(section);

@@ -9,6 +9,7 @@
 //! them the most deeply nested.
 
 use std::cmp::Reverse;
+use std::collections::BTreeMap;
 
 use kiln_isa::psm3d::CACHE_BYTES;
 
@@ -67,8 +68,7 @@ fn find(parent: &mut [usize], mut chain: usize) -> usize {
 }
 
 fn edges_by_weight(graph: &CallGraph) -> impl Iterator<Item = (usize, usize)> {
-    let mut calls: Vec<&Call> = graph.calls.iter().collect();
-    calls.sort_by_key(|call| call.from.chain);
+    let calls = &graph.calls;
     let mut weights = vec![Some(THROUGH_POINTER); graph.chains.len()];
     calls.iter().for_each(|call| weights[call.to.chain] = None);
     if let Some(entry) = weights.first_mut() {
@@ -77,10 +77,21 @@ fn edges_by_weight(graph: &CallGraph) -> impl Iterator<Item = (usize, usize)> {
     let weight_of =
         |call: &Call, weights: &[Option<Weight>]| Some(weights[call.from.chain]?.after(call));
     for _ in 0..MOST_PASSES {
-        for call in &calls {
-            weights[call.to.chain] = weights[call.to.chain].max(weight_of(call, &weights));
+        let mut has_changed = false;
+        for call in calls {
+            let weight = weight_of(call, &weights);
+            has_changed |= weight > weights[call.to.chain];
+            weights[call.to.chain] = weights[call.to.chain].max(weight);
+        }
+        if !has_changed {
+            break;
         }
     }
-    calls.sort_by_cached_key(|call| Reverse(weight_of(call, &weights)));
-    calls.into_iter().map(|call| (call.from.chain, call.to.chain))
+    // There are few different weights.
+    let mut by_weight: BTreeMap<_, Vec<_>> = BTreeMap::new();
+    for call in calls {
+        let edges = by_weight.entry(Reverse(weight_of(call, &weights))).or_default();
+        edges.push((call.from.chain, call.to.chain));
+    }
+    by_weight.into_values().flatten()
 }

@@ -15,8 +15,10 @@ mod reach;
 use kiln_diag::Diagnostic;
 use kiln_image::{RelocationKind, SectionKind};
 use kiln_isa::Arch;
+use rayon::prelude::*;
 use rustc_hash::{FxHashMap, FxHashSet};
 
+use crate::gc::Live;
 use crate::groups::{Group, Plan, Setup, Unit};
 use crate::profile::Heat;
 use crate::program::{PieceId, Program, Target, c_name};
@@ -37,12 +39,13 @@ type Ranks = FxHashMap<PieceId, usize>;
 
 pub fn arrange<'a>(
     program: &Program<'a>,
-    mut plan: Plan<'a>,
+    live: &Live,
     order: FunctionOrder,
     ranks: &Ranks,
     heat: Option<&Heat>,
 ) -> Plan<'a> {
-    let must_be_near_gp = must_be_near_gp(program, &plan);
+    let mut plan = Plan::new(program, live);
+    let must_be_near_gp = must_be_near_gp(program, live);
     let entry = program.entry_target().and_then(Target::piece);
     // Hand-written sections with no entry point may well run into one another.
     let may_reorder = program.entry.is_some_and(|entry| entry.is_named);
@@ -52,7 +55,9 @@ pub fn arrange<'a>(
     };
 
     for group in plan.groups.iter_mut().filter(|group| group.is_standard()) {
-        group.units.sort_by_key(|unit| rank(unit) != Some(0));
+        if let Some(first) = group.units.iter().position(|unit| rank(unit) == Some(0)) {
+            group.units[..=first].rotate_right(1);
+        }
         if may_reorder && group.kind == SectionKind::Text {
             if order == FunctionOrder::CallGraph {
                 order_functions(program, group);
@@ -62,7 +67,7 @@ pub fn arrange<'a>(
         } else if may_reorder && program.arch() == Arch::Psm3d {
             order_data(program, group, &must_be_near_gp, heat);
         }
-        group.units.sort_by_cached_key(|unit| rank(unit).unwrap_or(usize::MAX));
+        group.units.sort_by_key(|unit| rank(unit).unwrap_or(usize::MAX));
         group.pinned = group.units.iter().map_while(rank).count();
     }
     let spread: Vec<Group> = plan.groups.iter_mut().filter_map(take_spread_code).collect();
@@ -109,9 +114,8 @@ fn order_functions(program: &Program, group: &mut Group) {
 }
 
 /// The pieces that an instruction with no long form addresses from `gp`.
-fn must_be_near_gp(program: &Program, plan: &Plan) -> FxHashSet<PieceId> {
-    let references =
-        plan.groups.iter().flat_map(Group::pieces).flat_map(|piece| program.references(piece));
+fn must_be_near_gp(program: &Program, live: &Live) -> FxHashSet<PieceId> {
+    let references = live.par_pieces().flat_map_iter(|piece| program.references(piece));
     references
         .filter(|(from, _)| from.kind == RelocationKind::GpOffset16)
         .filter_map(|(_, to)| to.piece())

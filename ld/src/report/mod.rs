@@ -26,9 +26,8 @@ pub(crate) struct Summary {
 }
 
 impl Summary {
-    pub(crate) fn encode(link: &Link, regions: &[RegionUse], stack: Option<&StackUse>) -> Vec<u8> {
-        let mut summary =
-            Self { regions: regions.to_vec(), stack: stack.cloned(), ..Self::default() };
+    pub(crate) fn of_owners(link: &Link) -> Self {
+        let mut summary = Self::default();
         let mut numbers = rustc_hash::FxHashMap::default();
         for piece in link.live.pieces().filter(|&piece| !link.layout.range(piece).is_empty()) {
             let number = *numbers.entry(link.program.owner(piece)).or_insert_with_key(|file| {
@@ -39,6 +38,11 @@ impl Summary {
         }
         summary.owners.sort_unstable();
         summary.owners.dedup_by_key(|&mut (_, file)| file);
+        summary
+    }
+
+    pub(crate) fn encode(self, regions: &[RegionUse], stack: Option<&StackUse>) -> Vec<u8> {
+        let summary = Self { regions: regions.to_vec(), stack: stack.cloned(), ..self };
         serde_json::to_vec(&summary).expect("a summary is plain data")
     }
 

@@ -74,17 +74,25 @@ impl<'a> Code<'a> {
         Self { arch: program.arch(), image, functions, notes: notes(link), taken, handlers, exit }
     }
 
+    /// The addresses of the functions, in order.
+    pub fn entries(&self) -> Vec<u32> {
+        let mut entries: Vec<u32> = self.functions.keys().copied().collect();
+        entries.sort_unstable();
+        entries
+    }
+
     pub fn step_at(&self, address: u32) -> Option<step::Step> {
+        step::decode(self.arch, self.bytes_from(address)?, address)
+    }
+
+    /// The rest of the section that holds an address.
+    pub fn bytes_from(&self, address: u32) -> Option<&'a [u8]> {
         let sections = &self.image.sections;
         let section =
             sections[..sections.partition_point(|section| section.address <= address)].last()?;
         let offset = address - section.address;
         let rest = section.size.checked_sub(offset).filter(|_| section.kind.has_contents())?;
-        step::decode(
-            self.arch,
-            self.image.bytes_at(section.load_address + offset, rest.min(4))?,
-            address,
-        )
+        self.image.bytes_at(section.load_address + offset, rest)
     }
 
     pub fn is_function(&self, address: u32) -> bool {

@@ -1,10 +1,12 @@
-//! The deepest path through the call graph, whose routines are traced as the walk meets them.
+//! The deepest path through the call graph.
 
+use rayon::prelude::*;
 use rustc_hash::FxHashMap;
 
 use super::code::Code;
 use super::trace::{Edge, Routine, Tracer};
 use super::{StackUse, step};
+use crate::PIECES_PER_TASK;
 
 /// The routines traced so far. The address `None` is the routine that calls every taken function.
 pub struct Graph<'a> {
@@ -24,7 +26,17 @@ struct Visit {
 
 impl<'a> Graph<'a> {
     pub fn new(code: &'a Code<'a>) -> Self {
-        Self { code, routines: Vec::new(), numbers: FxHashMap::default() }
+        // Nearly every function is reached, so all are traced at once and in the order of the image.
+        let entries = code.entries().into_par_iter().with_min_len(PIECES_PER_TASK);
+        let routines: Vec<_> = entries.map(|at| (Some(at), Tracer::trace(code, at))).collect();
+        let numbers = routines.iter().map(|routine| routine.0).zip(0..).collect();
+        Self { code, routines, numbers }
+    }
+
+    /// Whether the floor is also the bound.
+    pub fn is_certain(&self) -> bool {
+        let mut edges = self.routines.iter().flat_map(|(_, routine)| &routine.edges);
+        self.code.handlers.len() < 2 && edges.all(|edge| edge.is_certain)
     }
 
     fn number(&mut self, address: Option<u32>) -> usize {

@@ -76,7 +76,7 @@ pub(crate) fn analyze(link: &Link, image: &Image, diagnostics: &mut Vec<Diagnost
     let code = Code::new(link, image);
     let mut graph = Graph::new(&code);
     let floor = graph.worst_case(true);
-    let bound = graph.worst_case(false);
+    let bound = if graph.is_certain() { floor.clone() } else { graph.worst_case(false) };
 
     let board = link.program.board;
     let shares_memory = board.data_region().contains(board.stack_top() - 1);

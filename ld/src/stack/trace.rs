@@ -37,14 +37,41 @@ struct State {
     is_certain: bool,
 }
 
+/// The depth at an instruction, and how often it has had to be raised.
+type Sighting = Option<(Option<i64>, u8)>;
+
+/// What has been seen: in a table for the routine's own instructions, and in a map for any others.
+struct Seen {
+    start: u32,
+    spacing: u32,
+    inside: Vec<Sighting>,
+    outside: FxHashMap<u32, Sighting>,
+}
+
+impl Seen {
+    fn new(extent: &Range<u32>, spacing: u32) -> Self {
+        const LONGEST_TABLE: usize = 4096;
+        let inside = vec![None; (extent.len() / spacing as usize).min(LONGEST_TABLE)];
+        Self { start: extent.start, spacing, inside, outside: FxHashMap::default() }
+    }
+
+    fn at(&mut self, pc: u32) -> &mut Sighting {
+        let offset = pc.wrapping_sub(self.start);
+        let index = (offset >> self.spacing.trailing_zeros()) as usize;
+        let inside = self.inside.get_mut(index).filter(|_| offset & (self.spacing - 1) == 0);
+        inside.unwrap_or_else(|| self.outside.entry(pc).or_default())
+    }
+}
+
 pub struct Tracer<'a> {
     code: &'a Code<'a>,
     entry: u32,
     extent: Range<u32>,
     note: Option<i64>,
     routine: Routine,
-    /// The depth at each instruction seen, and how often it has had to be raised.
-    seen: FxHashMap<u32, (Option<i64>, u8)>,
+    seen: Seen,
+    /// The code from the entry on.
+    bytes: &'a [u8],
     work: Vec<State>,
     computed_jump: Option<State>,
 }
@@ -58,10 +85,8 @@ impl<'a> Tracer<'a> {
         let mut tracer = Self {
             code,
             entry,
-            seen: FxHashMap::with_capacity_and_hasher(
-                extent.len().min(4096) / 2,
-                Default::default(),
-            ),
+            seen: Seen::new(&extent, code.arch.code_alignment()),
+            bytes: code.bytes_from(entry).unwrap_or_default(),
             extent,
             note: note.flatten().map(i64::from),
             routine: Routine { unbounded, ..Routine::default() },
@@ -77,11 +102,18 @@ impl<'a> Tracer<'a> {
         self.work.push(start);
         while let Some(state) = self.work.pop() {
             let Some(state) = self.join(state) else { continue };
-            match self.code.step_at(state.pc) {
+            match self.step_at(state.pc) {
                 Some(step) => self.execute(state, &step),
                 None if state.is_certain => self.give_up("runs code that is not in the image"),
                 None => {}
             }
+        }
+    }
+
+    fn step_at(&self, pc: u32) -> Option<Step> {
+        match self.bytes.get(pc.wrapping_sub(self.entry) as usize..) {
+            Some(bytes @ [_, ..]) => step::decode(self.code.arch, bytes, pc),
+            _ => self.code.step_at(pc),
         }
     }
 
@@ -92,7 +124,7 @@ impl<'a> Tracer<'a> {
         labels.iter().for_each(|&pc| self.follow(State { pc, is_certain: false, ..jump }));
         let mut pc = self.extent.start;
         while !labels.is_empty() && pc < self.extent.end {
-            if !self.seen.contains_key(&pc) {
+            if self.seen.at(pc).is_none() {
                 self.follow(State { pc, is_certain: false, ..jump });
             }
             pc += self.code.step_at(pc).map_or(self.code.arch.code_alignment(), |step| step.size);
@@ -102,9 +134,9 @@ impl<'a> Tracer<'a> {
     /// The state to go on with, unless the instruction has been seen at least this deep.
     fn join(&mut self, mut state: State) -> Option<State> {
         const MAX_RAISES: u8 = 3;
-        let raises = match self.seen.get(&state.pc) {
+        let raises = match *self.seen.at(state.pc) {
             None => 0,
-            Some(&(Some(old), raises)) if state.depth.is_none_or(|new| new > old) => raises + 1,
+            Some((Some(old), raises)) if state.depth.is_none_or(|new| new > old) => raises + 1,
             Some(_) => return None,
         };
         if raises >= MAX_RAISES
@@ -112,7 +144,7 @@ impl<'a> Tracer<'a> {
         {
             state.depth = self.fall_back("pushes in a loop");
         }
-        self.seen.insert(state.pc, (state.depth, raises));
+        *self.seen.at(state.pc) = Some((state.depth, raises));
         self.routine.own = self.routine.own.max(self.depth(state));
         Some(state)
     }

@@ -256,7 +256,8 @@ impl HeaderName {
 }
 
 fn read_file(path: &Path, wanted: u64) -> io::Result<Vec<u8>> {
-    let mut bytes = Vec::new();
-    std::fs::File::open(path)?.take(wanted).read_to_end(&mut bytes)?;
+    let file = std::fs::File::open(path)?;
+    let mut bytes = Vec::with_capacity(file.metadata()?.len().min(wanted) as usize);
+    file.take(wanted).read_to_end(&mut bytes)?;
     Ok(bytes)
 }
