@@ -19,6 +19,9 @@ pub type Outcome = Result<ExitCode, Box<dyn std::error::Error>>;
 pub fn run(tool: &str, main: impl FnOnce() -> Outcome) -> ExitCode {
     #[cfg(unix)]
     quotas::respect();
+    // Once glibc has freed a block this large, it reuses smaller ones and stops handing them back to the
+    // kernel, which would have to clear their pages again.
+    drop(std::hint::black_box(Vec::<u8>::with_capacity(16 << 20)));
     main().unwrap_or_else(|error| {
         let diagnostic = Diagnostic::new(Severity::Error, error.to_string());
         print_error(&format!(

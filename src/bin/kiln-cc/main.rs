@@ -7,7 +7,7 @@ mod settings;
 
 use arguments::Arguments;
 use kiln::Outcome;
-use kiln_driver::{Input, Log, Options, PASSES, Stage};
+use kiln_driver::{Input, Level, Log, Options, PASSES, Stage};
 use kiln_image::{Board, Image};
 use std::path::{Path, PathBuf};
 use std::process::ExitCode;
@@ -42,6 +42,7 @@ fn build(arguments: &Arguments) -> Outcome {
     let inputs = inputs.collect::<Result<Vec<_>, _>>()?;
     let machine = settings::machine(arguments, inputs.iter().find_map(Input::arch))?;
     let options = settings::options(arguments, machine)?;
+    keep_small_job_on_one_thread(&inputs, &options);
     let stages = [
         (
             arguments.preprocess || arguments.dependencies.is_all_that_is_wanted(),
@@ -66,6 +67,16 @@ fn build(arguments: &Arguments) -> Outcome {
     match stages.into_iter().find(|(asked, _)| *asked) {
         Some((_, stage)) => compile_each(arguments, &paths, inputs, stage, &options),
         None => link(arguments, &paths, inputs, &options),
+    }
+}
+
+/// Starting the other threads, and their waiting for work, would cost more than they could save.
+fn keep_small_job_on_one_thread(inputs: &[Input], options: &Options) {
+    const SMALL_BYTES: usize = 256 << 10;
+    if matches!(inputs, [Input::Source(source)] if source.text.len() < SMALL_BYTES)
+        && options.level == Some(Level::O0)
+    {
+        let _ = rayon::ThreadPoolBuilder::new().num_threads(1).use_current_thread().build_global();
     }
 }
 
