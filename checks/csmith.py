@@ -78,13 +78,18 @@ def prepare() -> Csmith:
     return Csmith(common.cached(f"csmith-{key}", build_host_runtime), functions)
 
 
-def compare(csmith: Csmith, kiln: Kiln, seed: int, folder: Path) -> bool:
+def compare(csmith: Csmith, kiln: Kiln, seed: int, folder: Path, guided: bool) -> bool:
     """Whether the seed's program ends. Fails if Kiln gives another result."""
     source = csmith.write(seed, folder)
     expected = csmith.expected(seed, source)
     if expected:
         level = LEVELS[seed % len(LEVELS)]
         image = kiln.build("psm3d", folder / "program.elf", *level.split(), source)
+        if guided:
+            profile = folder / "program.profile"
+            kiln.simulate(image, "--max-cycles", "1000000000", "--profile", profile)
+            use = f"-fprofile-use={profile}" if seed % 3 else f"-Wl,--profile,{profile}"
+            kiln.build("psm3d", image, *level.split(), use, source)
         found = kiln.simulate(image, "--max-cycles", "1000000000").output
         common.expect_same(f"checksum at {level}", found, expected)
     return bool(expected)
@@ -95,13 +100,15 @@ def check() -> None:
     parser.add_argument("--first", type=int, default=1, help="the first seed")
     parser.add_argument("--count", type=int, default=10_000, help="how many programs to compare")
     parser.add_argument("--keep", type=Path, help="leave each failing program in this folder")
+    parser.add_argument("--guided", action="store_true", help="build again with a profile")
     arguments = parser.parse_args()
     csmith = prepare()
 
     def attempt(seed: int) -> str:
         with common.scratch() as folder:
             try:
-                return "agreed" if compare(csmith, arguments.tools, seed, folder) else "endless"
+                ends = compare(csmith, arguments.tools, seed, folder, arguments.guided)
+                return "agreed" if ends else "endless"
             except CheckError as error:
                 print(f"seed {seed}: {error}", flush=True)
                 if arguments.keep:

@@ -19,7 +19,10 @@ pub struct Interner<'a> {
 
 impl<'a> Interner<'a> {
     pub fn new(arena: &'a Bump) -> Self {
-        let mut interner = Interner { arena, symbols: FxHashMap::default(), spellings: Vec::new() };
+        const USUAL_NAMES: usize = 1700;
+        let symbols = FxHashMap::with_capacity_and_hasher(USUAL_NAMES, Default::default());
+        let mut interner =
+            Interner { arena, symbols, spellings: Vec::with_capacity(4 * USUAL_NAMES) };
         interner.intern(b"");
         interner
     }

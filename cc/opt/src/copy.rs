@@ -1,7 +1,7 @@
 //! Copying one function's body into another, for inlining and to renumber.
 
 use crate::context::Context;
-use kiln_ir::{Block, Function, IdVec, Op, Slot, Value};
+use kiln_ir::{Block, Function, IdVec, Level, Op, Slot, Value};
 
 /// Copies the blocks of `from` into `into`, and returns the copies in order. They are not yet in
 /// the order of `into`, and they still end as the originals do.
@@ -44,8 +44,11 @@ pub fn copy_body(from: &Function, into: &mut Function) -> Vec<Block> {
 }
 
 /// Forgets deleted values, blocks and slots, which every table indexed by them would pay for.
-pub fn renumber(function: &mut Function, _: &Context) -> bool {
+pub fn renumber(function: &mut Function, context: &Context) -> bool {
     let pruned = function.remove_unreachable_blocks();
+    if context.level == Level::O0 && !pruned {
+        return false;
+    }
     let mut fresh = Function::new(function.layout, &[], function.result);
     fresh.blocks = IdVec::default();
     fresh.order = copy_body(function, &mut fresh);

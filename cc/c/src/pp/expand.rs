@@ -80,7 +80,7 @@ impl Preprocessor<'_, '_> {
 
     /// Pushes the expansion of the macro that `name` invokes; false if it is no invocation.
     fn expand(&mut self, definition: Rc<Macro>, name: Token) -> Result<bool> {
-        let mut expansion = Vec::new();
+        let mut expansion = Vec::with_capacity(32);
         match &definition.body {
             Body::Builtin(builtin) => return self.expand_builtin(*builtin, name),
             Body::Object(steps) => {
@@ -127,7 +127,8 @@ impl Preprocessor<'_, '_> {
         count: usize,
         variadic: bool,
     ) -> Result<(Arguments, Span)> {
-        let mut arguments = Arguments { variadic, ..Arguments::default() };
+        let mut arguments =
+            Arguments { variadic, tokens: Vec::with_capacity(16), ..Arguments::default() };
         let (mut start, mut depth) = (0, 0);
         self.next_unexpanded()?;
         let close = loop {

@@ -109,7 +109,9 @@ impl<'a, 'r> Preprocessor<'a, 'r> {
         self.open_main(name, text)?;
         self.open_synthetic("<command line>", &predefined::command_line(self.options));
         self.open_synthetic("<built-in>", &predefined::definitions(self.options));
-        let (mut tokens, mut bytes) = (Vec::with_capacity((text.len() / 4).min(limits::TOKENS)), 0);
+        // Room that is never touched costs nothing, and growing would copy all the tokens.
+        let (mut tokens, mut bytes) =
+            (Vec::with_capacity(text.len().clamp(1 << 15, limits::TOKENS)), 0);
         loop {
             let token = self.next_expanded()?;
             if token.kind == Kind::End && self.close_file() {
@@ -192,7 +194,7 @@ impl<'a, 'r> Preprocessor<'a, 'r> {
     }
 
     fn rest_of_line(&mut self) -> Vec<Token> {
-        let mut line = Vec::new();
+        let mut line = Vec::with_capacity(32);
         while !self.file().lexer.at_line_end() {
             line.push(self.lex());
         }

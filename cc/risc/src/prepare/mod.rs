@@ -3,6 +3,7 @@
 //! Afterwards only a `Jump` passes arguments or leads to a shared block, and a `Switch` lists its
 //! table in order, with the last entry as the default.
 
+mod demote;
 mod sink;
 
 use kiln_ir::{Function, Terminator};
@@ -10,6 +11,7 @@ use kiln_ir::{Function, Terminator};
 pub fn prepare(function: &mut Function, optimize: bool) {
     close_tables(function);
     function.remove_unreachable_blocks();
+    demote::demote_long_lived(function);
     function.split_critical_edges();
     if optimize {
         copy_returns(function);
