@@ -204,7 +204,7 @@ fn link(caller: &str, level: &str) -> Image {
     std::fs::write(folder.path().join("caller.s"), caller).unwrap();
     let built = Command::new(env!("CARGO_BIN_EXE_kiln-cc"))
         .args(["--target", "mc6800", level, "caller.s", "-o", "caller.elf"])
-        .env("KILN_CACHE", Path::new(env!("CARGO_TARGET_TMPDIR")).join("cache"))
+        .env("KILN_CACHE", Path::new(env!("CARGO_TARGET_TMPDIR")).join("library"))
         .current_dir(&folder)
         .output()
         .unwrap();

@@ -1,3 +1,5 @@
+//! The integer routines: multiplication, division and shifts.
+
 use crate::harness::{Operation, Random, State, check, rounds};
 
 fn word(random: &mut Random) -> u16 {

@@ -1,3 +1,5 @@
+//! The debugger's commands.
+
 use kiln_sim::{Buffer, Debugger, Options, Simulator};
 
 use crate::build;

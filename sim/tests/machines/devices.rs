@@ -1,3 +1,5 @@
+//! The devices that a board can have.
+
 use kiln_image::board::DeviceKind;
 use kiln_image::{Board, Image, Segment};
 use kiln_sim::Options;

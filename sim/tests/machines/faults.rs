@@ -1,3 +1,5 @@
+//! What stops a run, and how it is reported.
+
 use kiln_image::{Board, Image, Segment};
 use kiln_sim::{Buffer, Cause, Options};
 

@@ -1,3 +1,5 @@
+//! The MC6800's results, flags and cycles.
+
 use kiln_isa::mc6800::flags::{C, H, I, N, V, Z};
 use kiln_sim::Options;
 

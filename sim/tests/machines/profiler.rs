@@ -1,3 +1,5 @@
+//! The profiler's counts.
+
 use kiln_image::Profile;
 use kiln_image::profile::{Edge, Run};
 use kiln_sim::Options;

@@ -1,3 +1,5 @@
+//! PSM3D's results and timing, on each revision.
+
 use kiln_image::{Board, Image, Segment};
 use kiln_sim::{Options, PipelineStats, Revision, Stalls};
 

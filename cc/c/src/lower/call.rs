@@ -165,11 +165,7 @@ fn few_scalars(types: &Types, ty: Type, offset: u64, out: &mut Vec<(u32, ir::Typ
                 };
                 let (start, bytes) =
                     (member.offset + field.start / 8, field.width.div_ceil(8).next_power_of_two());
-                add(
-                    out,
-                    offset + start,
-                    ir::Type::integer(bytes).filter(|_| start + u64::from(bytes) <= size)?,
-                )
+                add(out, offset + start, ir::Type::integer(bytes)?)
             })
         }
         _ => add(out, offset, types.scalar(ty)?),
