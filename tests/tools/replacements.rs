@@ -54,3 +54,23 @@ fn a_string_function_in_assembly_gets_the_calls() {
         }
     }
 }
+
+#[test]
+fn an_alias_keeps_the_weak_definition_that_it_names() {
+    let weak = r#"__attribute__((weak)) int f(void) { return 1; }
+        __attribute__((weak)) int v = 2;
+        int first_f(void) __attribute__((alias("f")));
+        extern int first_v __attribute__((alias("v")));"#;
+    let main = "int f(void), first_f(void); extern int first_v; int v = 20;
+        int main(void) { return f() != 42 || first_f() != 1 || v != 20 || first_v != 2; }";
+    for target in ["psm3d", "mc6800"] {
+        let folder = Folder::with(&[]);
+        folder.write("weak.c", weak);
+        folder.write("main.c", main);
+        folder.write("own.c", "int first_f(void); int f(void) { return first_f() + 41; }");
+        folder.write("own.s", answering(target, "f"));
+        for sources in ["weak.c main.c own.c", "own.c main.c weak.c", "weak.c main.c own.s"] {
+            folder.run(&format!("kiln-cc --target {target} {sources} --run"));
+        }
+    }
+}

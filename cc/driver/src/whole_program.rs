@@ -314,6 +314,7 @@ impl<'a> Program<'a> {
                 Linkage::Local
             };
             if replaced {
+                module.detach_aliases(symbol);
                 module.remove(symbol);
             }
         }

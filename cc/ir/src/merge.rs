@@ -18,7 +18,20 @@ fn rank(symbol: &SymbolData) -> u8 {
 
 impl Module {
     /// Adds `other` to this module, renaming local symbols where names collide.
-    pub fn merge(&mut self, other: Module) -> Result<(), DuplicateSymbol> {
+    pub fn merge(&mut self, mut other: Module) -> Result<(), DuplicateSymbol> {
+        for theirs in other.symbols.ids() {
+            let incoming = &other.symbols[theirs];
+            let Some(ours) = self.symbols.find(incoming.name()) else { continue };
+            let present = &self.symbols[ours];
+            if [present, incoming].iter().all(|s| s.is_defined() && s.linkage != Linkage::Local) {
+                if rank(present) >= rank(incoming) {
+                    other.detach_aliases(theirs);
+                } else {
+                    self.detach_aliases(ours);
+                }
+            }
+        }
+
         let Module { symbols, mut functions, files, assembly, .. } = other;
         self.assembly.extend(assembly);
         let files: Vec<u32> = files.into_iter().map(|file| self.file_number(file)).collect();
@@ -63,8 +76,30 @@ impl Module {
         Ok(())
     }
 
+    /// Readies a definition to be replaced. Its aliases name its contents and not its name, so they
+    /// get a local copy.
+    pub fn detach_aliases(&mut self, symbol: Symbol) {
+        let is_alias = |&id: &Symbol| self.symbols[id].definition == Definition::Alias(symbol);
+        let aliases: Vec<Symbol> = self.symbols.ids().filter(is_alias).collect();
+        if aliases.is_empty() {
+            return;
+        }
+        let original = self.symbols[symbol].clone();
+        let copy = self.symbols.add_local(original.name());
+        (self.symbols[copy].definition, self.symbols[copy].section) =
+            (original.definition, original.section);
+        if let Some(mut function) = self.functions.get(&symbol).cloned() {
+            // The vector stays with the name.
+            function.attributes.interrupt.iter_mut().for_each(String::clear);
+            self.functions.insert(copy, function);
+        }
+        aliases
+            .into_iter()
+            .for_each(|alias| self.symbols[alias].definition = Definition::Alias(copy));
+    }
+
     /// The number by which a `Line` refers to this file.
-    pub fn file_number(&mut self, file: String) -> u32 {
+    fn file_number(&mut self, file: String) -> u32 {
         self.files.iter().position(|known| *known == file).unwrap_or_else(|| {
             self.files.push(file);
             self.files.len() - 1
