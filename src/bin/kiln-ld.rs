@@ -63,7 +63,8 @@ impl Arguments {
     fn link(&self) -> Outcome {
         let mut paths = self.inputs.clone();
         paths.extend(kiln_ld::find_archives(&self.libraries, &self.folders)?);
-        let inputs = Input::read_all(&paths)?;
+        let mut inputs = Input::read_all(&paths)?;
+        kiln_driver::add_lesser_names(&mut inputs);
         let options = self.linker.options(self.board(&inputs)?)?;
         let mut library = (!self.nostdlib).then(|| Library::new(&options.board, Level::O2));
         let linked = kiln_ld::link(inputs, library.as_mut().map(|library| library as _), &options);

@@ -40,6 +40,13 @@ fn a_formatter_in_assembly_gets_every_call() {
         folder.run(&format!("kiln-cc --target {target} -c main.c own.s"));
         folder.run("kiln-ar rcs libown.a own.o");
         folder.run("kiln-cc main.o libown.a --run");
+        for options in ["-O0", "-O2 -fno-lto"] {
+            folder.run(&format!("kiln-cc --target {target} {options} main.c own.s --run"));
+        }
+        for own in ["own.o", "libown.a"] {
+            folder.run(&format!("kiln-ld main.o {own} -o linked.elf"));
+            folder.run("kiln-sim linked.elf");
+        }
     }
 }
 

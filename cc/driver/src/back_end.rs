@@ -48,7 +48,7 @@ impl BackEnd {
                 generate: kiln_psm3d::generate,
                 switches: kiln_psm3d::SWITCHES,
                 macros: &["__PSM3D__"],
-                prefix: "",
+                prefix: arch.c_prefix(),
                 low_data_end: Some(0x8000),
             },
             Arch::Mc6800 => BackEnd {
@@ -57,7 +57,7 @@ impl BackEnd {
                 generate: kiln_mc6800::generate,
                 switches: kiln_mc6800::SWITCHES,
                 macros: &["__MC6800__"],
-                prefix: "_",
+                prefix: arch.c_prefix(),
                 low_data_end: None,
             },
         }

@@ -12,6 +12,7 @@ mod library;
 mod link;
 mod log;
 mod options;
+mod replacements;
 mod source;
 mod symbols;
 mod whole_program;
@@ -24,6 +25,7 @@ pub use library::Library;
 pub use link::{Input, link};
 pub use log::{Failed, Log};
 pub use options::{Machine, Options};
+pub use replacements::add_lesser_names;
 pub use source::{Language, Source};
 
 /// Differs between any two versions of the compiler or its library.

@@ -43,6 +43,7 @@ pub fn link(
             Piece::Binary(binary) => binaries.push(binary),
         }
     }
+    crate::add_lesser_names(&mut binaries);
     let options = &settings_for(&units, options);
     let linker = &guided::linker_options(options, linker);
     let mut library =

@@ -10,7 +10,7 @@
 use crate::embedded_ir::{self, Unit};
 use crate::library::Member;
 use crate::{Failed, Library, Log, Options, compile, symbols};
-use kiln_image::{Binding, Object, Symbol};
+use kiln_image::{Binding, Object};
 use kiln_ir::{CodegenOptions, DuplicateSymbol, Function, Linkage, Module};
 use kiln_ld::Input;
 use rustc_hash::{FxHashMap, FxHashSet};
@@ -44,7 +44,7 @@ impl Optimized {
 
 pub fn optimize(
     units: Vec<Unit>,
-    mut binaries: Vec<Input>,
+    binaries: Vec<Input>,
     library: Option<&mut Library>,
     linker: &kiln_ld::Options,
     options: &Options,
@@ -57,7 +57,6 @@ pub fn optimize(
     let mut module = Module::new(options.front_end.model.layout);
     let mut program = Program::new(options, library);
     let mut archives = Vec::new();
-    add_lesser_names(&mut binaries);
     for binary in binaries {
         match binary {
             Input::Object(object) => program.add_object(object),
@@ -96,27 +95,6 @@ pub fn optimize(
     settings.disabled.extend(replaced.map(|name| format!("builtin-{name}")));
     let binaries = program.objects.into_iter().map(Input::Object).chain(archives).collect();
     Ok(Optimized { name, module, settings, binaries })
-}
-
-/// Gives a `printf` or its like in the user's machine code the names by which compiled code calls it.
-pub fn add_lesser_names(inputs: &mut [Input]) {
-    let objects = inputs.iter_mut().flat_map(|input| match input {
-        Input::Object(object) => std::slice::from_mut(object),
-        Input::Archive { members, .. } => members,
-    });
-    for object in objects {
-        let prefix = crate::back_end::BackEnd::of(object.arch).prefix;
-        let aliases = object.exports().flat_map(|symbol| {
-            let names = symbol.name.strip_prefix(prefix).map(kiln_opt::lesser_names);
-            let alias = |name| Symbol { name: format!("{prefix}{name}"), ..symbol.clone() };
-            names.into_iter().flatten().map(alias)
-        });
-        for alias in aliases.collect::<Vec<_>>() {
-            if !object.exports().any(|symbol| symbol.name == alias.name) {
-                object.add_symbol(alias);
-            }
-        }
-    }
 }
 
 /// What is known of the linker's names, as assembly spells them.

@@ -1,0 +1,26 @@
+//! Lets machine code replace `printf` and its like, which compiled code calls by other names when a
+//! format needs less than the whole function.
+
+use kiln_image::Symbol;
+use kiln_ld::Input;
+
+/// Gives each such function in the user's machine code those names too.
+pub fn add_lesser_names(inputs: &mut [Input]) {
+    let objects = inputs.iter_mut().flat_map(|input| match input {
+        Input::Object(object) => std::slice::from_mut(object),
+        Input::Archive { members, .. } => members,
+    });
+    for object in objects {
+        let prefix = object.arch.c_prefix();
+        let aliases = object.exports().flat_map(|symbol| {
+            let names = symbol.name.strip_prefix(prefix).map(kiln_opt::lesser_names);
+            let alias = |name| Symbol { name: format!("{prefix}{name}"), ..symbol.clone() };
+            names.into_iter().flatten().map(alias)
+        });
+        for alias in aliases.collect::<Vec<_>>() {
+            if !object.exports().any(|symbol| symbol.name == alias.name) {
+                object.add_symbol(alias);
+            }
+        }
+    }
+}
