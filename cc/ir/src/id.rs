@@ -8,6 +8,17 @@ pub trait Id: Copy {
     fn index(self) -> usize;
 }
 
+impl Id for u32 {
+    #[inline]
+    fn from_index(index: usize) -> Self {
+        index as u32
+    }
+    #[inline]
+    fn index(self) -> usize {
+        self as usize
+    }
+}
+
 /// Declares an id type, printed as a prefix and its number.
 #[macro_export]
 macro_rules! define_id {

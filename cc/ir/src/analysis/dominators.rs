@@ -46,15 +46,6 @@ impl Dominators {
         (self.subtree[a].0..self.subtree[a].1).contains(&self.subtree[b].0)
     }
 
-    /// The blocks whose immediate dominator is `block`, in reverse postorder.
-    pub fn children(&self, block: Block) -> impl Iterator<Item = Block> {
-        let within =
-            move |at: u32| (at < self.subtree[block].1).then(|| self.preorder[at as usize]);
-        std::iter::successors(within(self.subtree[block].0 + 1), move |&child| {
-            within(self.subtree[child].1)
-        })
-    }
-
     /// The nearest block that dominates both.
     pub fn common(&self, mut a: Block, b: Block) -> Block {
         while let Some(parent) = self.parent[a].filter(|_| !self.dominates(a, b)) {

@@ -45,7 +45,7 @@ proptest! {
         for &a in &cfg.order {
             for &b in &cfg.order {
                 prop_assert_eq!(dominators.dominates(a, b), !reaches(function, Block(0), b, Some(a)));
-                prop_assert_eq!(dominators.children(a).any(|child| child == b), dominators.parent(b) == Some(a));
+                prop_assert_eq!(a != b && dominators.dominates(a, b), dominators.parent(b).is_some_and(|parent| dominators.dominates(a, parent)));
                 prop_assert_eq!(component(a) == component(b), reaches(function, a, b, None) && reaches(function, b, a, None));
                 prop_assert!(!reaches(function, a, b, None) || component(b) <= component(a));
             }

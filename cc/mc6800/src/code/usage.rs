@@ -4,6 +4,7 @@
 
 use std::collections::BTreeMap;
 
+use kiln_ir::Id;
 use kiln_isa::mc6800::Op::*;
 use rustc_hash::FxHashMap;
 

@@ -5,14 +5,14 @@
 //! instruction such as `rol` could then change it in memory. What remains of the block parameters
 //! becomes moves.
 
-use kiln_ir::Line;
+use kiln_ir::{Id, Line, Sets};
 use rustc_hash::FxHashMap;
 
 use super::{Byte, Cell, Function, Kind, Neighbour, Op, Place};
 use crate::liveness::CellSet;
 
 pub fn run(function: &mut Function) {
-    let mut classes = Classes::new(function.cells.len());
+    let mut classes = Sets::new(function.cells.len());
     // After a second return from `setjmp`, values that looked dead are needed again.
     if !function.calls_setjmp {
         let affinities = affinities(function);
@@ -108,11 +108,11 @@ fn affinities(function: &Function) -> Vec<(f32, Cell, Cell)> {
 
 /// For each cell, those that it may not merge with, among the ones that it might.
 fn conflicts(function: &Function, affinities: &[(f32, Cell, Cell)]) -> Vec<CellSet> {
-    let mut families = Classes::new(function.cells.len());
-    affinities.iter().for_each(|&(_, a, b)| families.unite(a, b));
+    let mut families = Sets::new(function.cells.len());
+    affinities.iter().for_each(|&(_, a, b)| families.absorb(a, b));
     let cells = || (0..function.cells.len() as u32).map(Cell);
     cells().for_each(|low| {
-        function.high_of(low).into_iter().for_each(|high| families.unite(high, low))
+        function.high_of(low).into_iter().for_each(|high| families.absorb(high, low))
     });
     let family: Vec<Cell> = cells().map(|cell| families.find(cell)).collect();
 
@@ -154,7 +154,7 @@ fn conflicts(function: &Function, affinities: &[(f32, Cell, Cell)]) -> Vec<CellS
 
 struct Merger<'a> {
     function: &'a mut Function,
-    classes: Classes,
+    classes: Sets<Cell>,
     /// By the class's representative; the members are not kept up to date.
     conflicts: Vec<CellSet>,
 }
@@ -197,37 +197,12 @@ impl Merger<'_> {
 
     fn merge(&mut self, a: Cell, b: Cell) {
         let (gone, kept) = self.by_conflicts(a, b);
-        self.classes.unite(kept, gone);
+        self.classes.absorb(kept, gone);
         let conflicts = std::mem::take(&mut self.conflicts[gone.index()]);
         self.conflicts[kept.index()].extend(conflicts);
         let cells = &mut self.function.cells;
         if cells[kept.index()].neighbour == Neighbour::None {
             cells[kept.index()].neighbour = cells[gone.index()].neighbour;
         }
-    }
-}
-
-/// Disjoint sets of cells.
-struct Classes {
-    parents: Vec<Cell>,
-}
-
-impl Classes {
-    fn new(count: usize) -> Classes {
-        Classes { parents: (0..count as u32).map(Cell).collect() }
-    }
-
-    fn find(&mut self, mut cell: Cell) -> Cell {
-        while self.parents[cell.index()] != cell {
-            self.parents[cell.index()] = self.parents[self.parents[cell.index()].index()];
-            cell = self.parents[cell.index()];
-        }
-        cell
-    }
-
-    /// The representative of `kept` goes on to represent both.
-    fn unite(&mut self, kept: Cell, other: Cell) {
-        let (kept, other) = (self.find(kept), self.find(other));
-        self.parents[other.index()] = kept;
     }
 }

@@ -5,6 +5,8 @@
 //! - A load through a pointer moves into its only user, if X need not change in between.
 //! - A cell loaded from a fixed address has that address as its home, if it stays unchanged.
 
+use kiln_ir::Id;
+
 use super::{Aliasing, Cell, Function, Kind, Location, Memory, Op, Operand, Place, Target, Test};
 use crate::address::{Address, Base};
 

@@ -23,17 +23,12 @@ pub use call::*;
 pub use op::*;
 pub use operand::*;
 
+use kiln_ir::Id;
+
 use crate::address::{Address, Base, Imm};
 use crate::liveness::{Liveness, Summary};
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, PartialOrd, Ord)]
-pub struct Cell(pub u32);
-
-impl Cell {
-    pub fn index(self) -> usize {
-        self.0 as usize
-    }
-}
+kiln_ir::define_id!(pub Cell, "c");
 
 /// What lies next to a cell's home, so that X can load both at once.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]

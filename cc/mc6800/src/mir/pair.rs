@@ -5,6 +5,7 @@
 //! needs only its low byte stored: that is how a byte indexes an array in 8 cycles. The other words
 //! of the source are joined where they can be, so that X may copy and step them.
 
+use kiln_ir::Id;
 use rustc_hash::FxHashMap;
 
 use super::{Byte, Cell, Function, Neighbour, Op};

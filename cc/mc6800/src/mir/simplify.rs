@@ -1,6 +1,7 @@
 //! Removes the bytes that splitting shows to be needless: parameters that only ever get one value,
 //! and whatever nothing reads. Lowering counts on this, and emits freely.
 
+use kiln_ir::Id;
 use kiln_isa::mc6800::Op::Beq;
 
 use super::{Byte, Cell, Function, Kind, Op, Operand, Place, Target, Test, carries_used};

@@ -4,6 +4,7 @@
 //! first one not yet done. This lets it finish with one pointer before it loads the next, and store
 //! a byte before it needs the accumulator again. The original order is always allowed.
 
+use kiln_ir::Id;
 use rustc_hash::FxHashMap;
 
 use super::words::WordOp;

@@ -6,7 +6,6 @@ pub mod bounds;
 mod facts;
 mod memory;
 mod ranges;
-mod sets;
 
 pub use alias::{Aliases, Anchor, Extent, Location, Region};
 pub use arguments::Arguments;
@@ -14,4 +13,3 @@ pub use bounds::Bounds;
 pub use facts::{Class, Effects, Facts, Summary};
 pub use memory::{base_symbol, destination, for_each_pointer_flow, is_volatile, source};
 pub use ranges::{Ranges, Widener};
-pub use sets::Sets;

@@ -5,11 +5,11 @@
 //! call graph. A call that leaves the module may do anything, since it may even switch tasks.
 
 use super::calls::{Calls, all_functions, direct_calls};
-use crate::analysis::{Aliases, Class, Effects, Region, Sets, for_each_pointer_flow, is_volatile};
+use crate::analysis::{Aliases, Class, Effects, Region, for_each_pointer_flow, is_volatile};
 use crate::context::Context;
 use crate::runner::{Outcome, Runner};
 use kiln_ir::analysis::Cfg;
-use kiln_ir::{Definition, Function, IdVec, Module, Op, Symbol, Terminator, Value};
+use kiln_ir::{Definition, Function, IdVec, Module, Op, Sets, Symbol, Terminator, Value};
 use rustc_hash::FxHashMap;
 
 /// A longer list of regions becomes "any".
@@ -216,7 +216,7 @@ fn classify(module: &Module, runner: &mut Runner, calls: &Calls) {
     }
 }
 
-fn unify(module: &Module, context: &Context, calls: &Calls, nodes: &Nodes, sets: &mut Sets) {
+fn unify(module: &Module, context: &Context, calls: &Calls, nodes: &Nodes, sets: &mut Sets<u32>) {
     let function = &module.functions[&context.symbol];
     let node = |value: Value| nodes.value(context.symbol, function, value);
     let mut passed = Vec::new();

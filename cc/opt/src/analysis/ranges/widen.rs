@@ -4,17 +4,17 @@
 //! another, up to a resize or a constant step, form a family that shares those limits.
 
 use super::Ranges;
-use crate::analysis::{Bounds, Sets};
-use kiln_ir::{BinaryOp, Function, Op, Value};
+use crate::analysis::Bounds;
+use kiln_ir::{BinaryOp, Function, Op, Sets, Value};
 use rustc_hash::FxHashMap;
 
 const MOST_LIMITS: usize = 8;
 
 #[derive(Default)]
 pub struct Widener {
-    families: Sets,
+    families: Sets<Value>,
     /// What each family is compared with, masked by or set to.
-    limits: FxHashMap<u32, Vec<Value>>,
+    limits: FxHashMap<Value, Vec<Value>>,
     growths: FxHashMap<Value, u32>,
 }
 
@@ -26,7 +26,7 @@ impl Widener {
             if function.op(b).is_constant() {
                 assigned.extend(function.as_const(b).filter(|&number| number > 1).map(|_| (a, b)));
             } else {
-                families.unite(a.0, b.0);
+                families.unite(a, b);
             }
         };
         let mut compared = Vec::new();
@@ -58,11 +58,11 @@ impl Widener {
                     .for_each(|(&param, &value)| relate(param, value));
             }
         }
-        let mut limits: FxHashMap<u32, Vec<Value>> = FxHashMap::default();
+        let mut limits: FxHashMap<Value, Vec<Value>> = FxHashMap::default();
         for (value, limit) in
             compared.into_iter().chain(assigned).filter(|pair| !function.op(pair.0).is_constant())
         {
-            let list = limits.entry(families.find(value.0)).or_default();
+            let list = limits.entry(families.find(value)).or_default();
             if list.len() < MOST_LIMITS && !list.contains(&limit) {
                 list.push(limit);
             }
@@ -87,7 +87,7 @@ impl Widener {
 
     /// The numbers at which a value is likely to stop growing.
     pub fn limits(&mut self, function: &Function, ranges: &Ranges, value: Value) -> Vec<i128> {
-        let limits = self.limits.get(&self.families.find(value.0)).into_iter().flatten();
+        let limits = self.limits.get(&self.families.find(value)).into_iter().flatten();
         let bounds = limits.map(|&limit| ranges.of(function, limit));
         bounds
             .flat_map(|bounds| [bounds.smin.into(), bounds.smax.into(), bounds.umax.into()])
