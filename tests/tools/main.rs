@@ -17,6 +17,7 @@ mod outputs;
 mod pl0;
 mod profiles;
 mod replacements;
+mod riscv;
 mod simulator;
 
 use std::collections::BTreeMap;
