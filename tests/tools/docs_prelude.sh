@@ -2,7 +2,6 @@
 set -eE -o pipefail
 trap 'echo "failed: $BASH_COMMAND" >&2' ERR
 export HOME=$PWD
-mkdir -p .local/share/{man/man1,bash-completion/completions}
 
 cp -R "$checkout/examples" "$checkout/packaging" .
 
