@@ -5,9 +5,7 @@ use std::ffi::OsString;
 use std::path::{Path, PathBuf};
 
 use kiln_image::rom::{self, Format, Lane};
-use kiln_image::{
-    Board, Error, Image, Profile, Result, check_not_an_input, remove_output, write_atomically,
-};
+use kiln_image::{Board, Error, Image, Profile, Result, remove_output, write_atomically};
 
 use crate::{FunctionOrder, Guide, Linked, Options, START};
 
@@ -132,59 +130,44 @@ impl Arguments {
         })
     }
 
+    /// The files that these options have the linker read.
+    pub fn input_paths(&self) -> impl Iterator<Item = &Path> {
+        [&self.symbol_ordering_file, &self.profile].into_iter().flat_map(Option::as_deref)
+    }
+
+    /// The files that [`Self::write_outputs`] may write. It is for the caller to check that none is an input.
+    pub fn output_paths(&self, output: &Path) -> Vec<PathBuf> {
+        let reports = [&self.map, &self.print_symbol_order].into_iter().flatten().cloned();
+        self.image_paths(output).into_iter().map(|(path, _)| path).chain(reports).collect()
+    }
+
     /// Writes the map and the image, in the format that the extension of `output` picks. If there is no
     /// image, an older one is removed, so that nobody burns it by mistake.
-    pub fn write_outputs(
-        &self,
-        linked: &Linked,
-        output: &Path,
-        inputs: &[impl AsRef<Path>],
-    ) -> Result<()> {
-        let inputs: Vec<&Path> = inputs
-            .iter()
-            .map(AsRef::as_ref)
-            .chain(self.symbol_ordering_file.as_deref())
-            .chain(self.profile.as_deref())
-            .collect();
+    pub fn write_outputs(&self, linked: &Linked, output: &Path) -> Result<()> {
         let images = self.image_paths(output);
-        let reports = [&self.map, &self.print_symbol_order].into_iter().flatten();
-        let outputs: Vec<&PathBuf> = images.iter().map(|(path, _)| path).chain(reports).collect();
-        for (index, path) in outputs.iter().enumerate() {
-            check_not_an_input(path, &inputs)?;
-            if outputs[..index].contains(path) {
-                return Err(Error::new(format!(
-                    "`{}` is named as two different outputs",
-                    path.display()
-                )));
-            }
-        }
-        let written = self.write_all(linked, &images, &inputs);
+        let written = self.write_all(linked, &images);
         if written.is_err() || linked.image.is_none() {
             images.iter().try_for_each(|(path, _)| remove_output(path))?;
         }
         written
     }
 
-    fn write_all(
-        &self,
-        linked: &Linked,
-        images: &[(PathBuf, Option<Lane>)],
-        inputs: &[&Path],
-    ) -> Result<()> {
+    fn write_all(&self, linked: &Linked, images: &[(PathBuf, Option<Lane>)]) -> Result<()> {
+        let write = |path, bytes: &[u8]| write_atomically(path, bytes, &[] as &[&Path]);
         if let Some(path) = self.map.as_ref().filter(|_| !linked.map.is_empty()) {
-            write_atomically(path, linked.map.as_bytes(), inputs)?;
+            write(path, linked.map.as_bytes())?;
         }
         let Some(image) = &linked.image else { return Ok(()) };
         if let Some(path) = &self.print_symbol_order {
             let lines: String =
                 linked.symbol_order.iter().map(|name| format!("{name}\n")).collect();
-            write_atomically(path, lines.as_bytes(), inputs)?;
+            write(path, lines.as_bytes())?;
         }
         for (path, lane) in images {
             let bytes = self
                 .encode(image, Format::of_path(path), *lane)
                 .map_err(|error| error.at(path.display()))?;
-            write_atomically(path, &bytes, inputs)?;
+            write(path, &bytes)?;
         }
         Ok(())
     }

@@ -72,7 +72,7 @@ impl Arguments {
         let board = self.board.as_deref().and_then(Board::file);
         let read: Vec<_> = paths.iter().map(PathBuf::as_path).chain(board).collect();
         kiln::check_link_outputs(&self.linker, &self.output, None, &read)?;
-        kiln::deliver(&linked, &self.linker, &self.output, &read)?;
+        kiln::deliver(&linked, &self.linker, &self.output)?;
         Ok(if linked.image.is_some() { ExitCode::SUCCESS } else { ExitCode::FAILURE })
     }
 

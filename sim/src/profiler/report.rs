@@ -1,9 +1,10 @@
 //! A profile as text.
 
 use std::cmp::Reverse;
+use std::collections::BTreeMap;
 
 use kiln_image::Profile;
-use kiln_image::profile::{Cost, Edge};
+use kiln_image::profile::{Cost, Edge, parse_part_name, part_name, whole_name};
 use kiln_isa::Arch;
 
 /// The costliest functions, blocks and lines, and the worst conflicts in the caches: `rows` of each.
@@ -13,16 +14,20 @@ pub fn top_list(profile: &Profile, rows: usize) -> String {
         "{cycles} cycles, {instructions} instructions, {} bytes of stack\n",
         profile.stack_bytes
     );
-    let functions = profile
-        .functions
-        .iter()
-        .map(|function| (function.cost, function.calls, function.name.clone()));
+    // The linker may have taken a function apart.
+    let mut wholes = BTreeMap::<&str, (Cost, u64)>::new();
+    for function in &profile.functions {
+        let (cost, calls) = wholes.entry(whole_name(&function.name)).or_default();
+        *cost += function.cost;
+        *calls += if parse_part_name(&function.name).is_none() { function.calls } else { 0 };
+    }
+    let functions = wholes.into_iter().map(|(name, (cost, calls))| (cost, calls, name.to_owned()));
     let blocks = profile.functions.iter().flat_map(|function| {
-        let name = |offset, size| format!("{}+{offset:#x} ({size} bytes)", function.name);
-        function
-            .blocks
-            .iter()
-            .map(move |block| (block.cost, block.count, name(block.offset, block.size)))
+        let (whole, start) = parse_part_name(&function.name).unwrap_or((&function.name, 0));
+        function.blocks.iter().map(move |block| {
+            let place = part_name(whole, start.saturating_add(block.offset));
+            (block.cost, block.count, format!("{place} ({} bytes)", block.size))
+        })
     });
     let lines = profile
         .lines

@@ -161,7 +161,7 @@ fn link(
         if arguments.run && arguments.output.is_none() { NOWHERE.as_ref() } else { target };
     let (rule, read) = (arguments.dependencies.path(target), inputs::all(arguments, paths, &log));
     kiln::check_link_outputs(&linker, output, rule.as_deref(), &read)?;
-    kiln::deliver(&linked, &linker, output, &read)?;
+    kiln::deliver(&linked, &linker, output)?;
     let Some(image) = &linked.image else { return Ok(ExitCode::FAILURE) };
     if let Some(file) = rule {
         let board = arguments.board.as_deref().and_then(Board::file);

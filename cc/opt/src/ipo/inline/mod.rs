@@ -221,7 +221,9 @@ impl Judge<'_> {
         };
         let saved = f64::from(call.cycles + folded.cycles) / f64::from(unit.cycles);
         // Past the cache, bytes cost time too, which a callee that runs for long hardly earns back.
-        let fits = growth * f64::from(self.sites[site.symbol]) <= self.room as f64;
+        // In a cycle of calls every guess at the heat is high, so nothing counts as fitting there.
+        let fits = growth * f64::from(self.sites[site.symbol]) <= self.room as f64
+            && !self.calls.graph.recursive[site.symbol];
         let price =
             if fits { 1.0 } else { (profile.cycles / f64::from(call.cycles)).clamp(2.0, 12.0) };
         let measured = self.counts.as_ref().and_then(|c| c.of(site.caller.line(site.value)));
