@@ -34,6 +34,7 @@ pub mod report;
 mod resolve;
 mod stack;
 mod startup;
+mod usage;
 mod vectors;
 
 use kiln_diag::{Diagnostic, Severity};
@@ -41,11 +42,11 @@ use kiln_image::{Board, Image};
 
 pub use arguments::{Arguments, with_double_dashes};
 pub use input::{Input, Library, find_archives};
-pub use map::{RegionUse, memory_usage};
 pub use order::FunctionOrder;
 pub use profile::{Guide, report_stale, translate};
 pub use stack::StackUse;
 pub use startup::{START, note_main_ignores_arguments};
+pub use usage::{RegionUse, memory_usage};
 
 use crate::gc::Live;
 use crate::groups::Plan;
@@ -126,9 +127,9 @@ pub fn link(inputs: Vec<Input>, library: Option<&mut dyn Library>, options: &Opt
         return linked;
     };
 
-    let cuts =
+    let divisions =
         if options.symbol_order.is_empty() { heat.choose_divisions(&draft) } else { Vec::new() };
-    profile::split(&mut resolution, &mut heat, &cuts);
+    profile::split(&mut resolution, &mut heat, &divisions);
     // The draft has found all that there is to report, and the depth of the stack.
     let mut tuned = Linked { stack: linked.stack.clone(), ..Linked::default() };
     let program = Program::new(&resolution, &options.board, entry);
@@ -176,7 +177,7 @@ impl Linked {
         };
         let find_sources = || (lines::table(link), report::Summary::of_owners(link));
         let (image, ((files, lines), owners)) = rayon::join(make_image, find_sources);
-        self.regions = map::regions(link);
+        self.regions = usage::regions(link);
         if options.describe {
             self.map = map::text(link, &self.regions, self.stack.as_ref());
             self.symbol_order = map::function_order(link);

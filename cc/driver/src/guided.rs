@@ -91,7 +91,8 @@ fn is_fresh(profile: &Profile, image: &Image, log: &mut Log) -> bool {
 /// each has the count of its source line.
 fn counts_by_mark(profile: &Profile, image: &Image) -> kiln_opt::Profile {
     let rows_in = |start: u32, size: u32| {
-        let first = image.lines.partition_point(|row| row.address + row.size <= start);
+        let first =
+            image.lines.partition_point(|row| row.address.saturating_add(row.size) <= start);
         image.lines[first..].iter().take_while(move |row| row.address < start.saturating_add(size))
     };
     let mut counts: FxHashMap<(u32, u32), u64> =

@@ -2,13 +2,16 @@
 
 static bool read_real(struct scanner *s)
 {
-    double ignored;
-    bool is_double = s->modifier == 'l' || s->modifier == 'L';
-    size_t end = __kiln_parse_real(s, s->target ? s->target : &ignored,
-                                   is_double ? sizeof(double) : sizeof(float));
+    unsigned char bytes[sizeof(double)];
+    unsigned char size = s->modifier == 'l' || s->modifier == 'L' ? sizeof(double) : sizeof(float);
+    size_t end = __kiln_parse_real(s, bytes, size);
 
     /* Bytes that were taken cannot go back, so "1e+" matches nothing. */
-    return end && end == s->count;
+    if (!end || end != s->count)
+        return false;
+    while (s->target && size--)
+        ((unsigned char *)s->target)[size] = bytes[size];
+    return true;
 }
 
 void __kiln_scan_full(struct scanner *s)

@@ -24,6 +24,8 @@ int main(void)
     SAME(set, "]a-");
     CHECK(sscanf("key=value", "%[^=]=%[a-z]", word, set) == 2);
     SAME(set, "value");
+    real = 7;
+    CHECK(sscanf("1e+", "%lf", &real) == 0 && real == 7);
     CHECK(sscanf("1.5 -2e3x", "%f%lf%c", &single, &real, &c) == 3);
     CHECK(single == 1.5f && real == -2000 && c == 'x');
     CHECK(sscanf("7 8.5", hide("%d%lg"), &a, &real) == 2 && real == 8.5);
