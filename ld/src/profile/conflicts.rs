@@ -2,6 +2,9 @@
 //!
 //! Each function in turn is lifted out and put back at the offset where, by the model in `reuse`, it misses
 //! least and makes the others miss least. That repeats until none moves.
+//!
+//! The model alone would stack all the code that seldom ran in one place, where it is cheapest. Another
+//! input may run much of that code together, so sharing a place always costs a little.
 
 use std::ops::Range;
 
@@ -11,6 +14,8 @@ use super::reuse::{Reuse, Run};
 
 const SETS: usize = (CACHE_BYTES / LINE_BYTES) as usize;
 const MOST_PASSES: usize = 6;
+/// Lines that are spread evenly pay about the worst cost over this for sharing their places.
+const CROWDING_DIVISOR: u64 = 50;
 
 /// The misses of the runs if each function starts at the given address.
 pub fn misses(runs: &[Run], starts: &[u64]) -> u64 {
@@ -117,6 +122,8 @@ impl Cache<'_> {
         };
         let lost_anyway: Vec<u64> =
             lines.clone().map(|line| self.spoiled_by(line, congruent(line))).collect();
+        let pairs = (reuse.lines.len() as u64).pow(2);
+        let crowding = (reuse.worst_cost * SETS as u64).div_ceil(pairs * CROWDING_DIVISOR);
         let mut costs = [0; SETS];
         for (set, rivals) in self.sets.iter().enumerate() {
             for (line, &lost_anyway) in lines.clone().zip(&lost_anyway) {
@@ -125,7 +132,8 @@ impl Cache<'_> {
                 let harm = rivals
                     .iter()
                     .map(|&rival| reuse.cost(rival, reuse.mask(rival, line) & !self.lost[rival]));
-                costs[(set + SETS - reuse.lines[line].1 % SETS) % SETS] += own + harm.sum::<u64>();
+                costs[(set + SETS - reuse.lines[line].1 % SETS) % SETS] +=
+                    own + harm.sum::<u64>() + crowding * rivals.len() as u64;
             }
         }
         costs

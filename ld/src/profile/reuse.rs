@@ -40,6 +40,8 @@ pub struct Reuse {
     pub lines: Vec<(usize, usize)>,
     /// By line and class: how many sixteenths of an interval each sampled one stands for.
     weights: Vec<[u32; CLASSES]>,
+    /// What it costs to miss after every interval of every line.
+    pub worst_cost: u64,
     /// By line, and then by the line that interrupts it.
     masks: Vec<u64>,
 }
@@ -73,7 +75,8 @@ impl Reuse {
             .iter()
             .map(|totals| totals.map(|total| total.max(SAMPLES_PER_CLASS) as u32))
             .collect();
-        Self { lines, weights, masks }
+        let worst_cost = totals.iter().flatten().sum::<u64>() * SAMPLES_PER_CLASS;
+        Self { lines, weights, worst_cost, masks }
     }
 
     /// The sampled intervals of `line` in which `other` ran.
