@@ -61,7 +61,7 @@ fn an_edited_function_is_reported_as_stale() {
     let (status, output) = folder.shell("kiln-cc --target psm3d a.c -fprofile-use=a.profile --run");
     assert_eq!(status, Some(0));
     assert!(
-        output.contains("the profile is stale for `main`") && output.ends_with(&printed),
+        output.contains("the profile is stale for `main`") && output.starts_with(&printed),
         "{output}"
     );
 }

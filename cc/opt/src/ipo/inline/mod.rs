@@ -23,6 +23,8 @@ use rustc_hash::FxHashMap;
 const LARGEST_CALLER: u32 = 4000;
 /// Each level of inlining optimizes the same code again, so a long chain of calls is cut here.
 const DEEPEST: u32 = 12;
+/// Guesses at heat mean little in a cycle of calls, so no call there counts as running more often than this.
+const RUNS_IN_CYCLE: f64 = 2.0;
 /// The instructions that a callee's entry and exit take, beyond what the call does.
 const SAVED_IN_CALLEE: f64 = 4.0;
 /// How many busy instructions may be added to the cache for each that a measured call saves: in a
@@ -221,9 +223,8 @@ impl Judge<'_> {
         };
         let saved = f64::from(call.cycles + folded.cycles) / f64::from(unit.cycles);
         // Past the cache, bytes cost time too, which a callee that runs for long hardly earns back.
-        // In a cycle of calls every guess at the heat is high, so nothing counts as fitting there.
-        let fits = growth * f64::from(self.sites[site.symbol]) <= self.room as f64
-            && !self.calls.graph.recursive[site.symbol];
+        let in_cycle = self.calls.graph.recursive[site.symbol];
+        let fits = !in_cycle && growth * f64::from(self.sites[site.symbol]) <= self.room as f64;
         let price =
             if fits { 1.0 } else { (profile.cycles / f64::from(call.cycles)).clamp(2.0, 12.0) };
         let measured = self.counts.as_ref().and_then(|c| c.of(site.caller.line(site.value)));
@@ -234,7 +235,8 @@ impl Judge<'_> {
             let growth = growth / f64::from(unit.bytes);
             return self.pays_as_measured(site, runs as f64, saved + SAVED_IN_CALLEE, busy, growth);
         }
-        let worth = saved * eagerness * site.runs.log2().clamp(0.0, 8.0) / price;
+        let runs = if in_cycle { site.runs.min(RUNS_IN_CYCLE) } else { site.runs };
+        let worth = saved * eagerness * runs.log2().clamp(0.0, 8.0) / price;
         growth / f64::from(unit.bytes) <= worth
     }
 
