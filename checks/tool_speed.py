@@ -65,6 +65,14 @@ def long_initializer(size: int) -> str:
     return f"const unsigned char bytes[] = {{{numbers}}};\n"
 
 
+def chained_branches(count: int) -> str:
+    """Ten sections, as one holds only 64 KiB. Each branch that grows pushes out the one before."""
+    length = count // 10
+    chain = "".join(f".L@_{n}: jne .L@_{min(n + 64, length)}\n" for n in range(length))
+    section = f".section .text.s@\n{chain}.ds 128\n.L@_{length}: rts\n"
+    return "".join(section.replace("@", str(number)) for number in range(10))
+
+
 def many_functions(count: int) -> str:
     """Distinct functions of the kind that firmware has, which `main` reaches through a table."""
     pick = random.Random(1).randrange
@@ -104,9 +112,9 @@ class Bench:
     def kiln(self, target: str, *arguments: Word) -> Cost:
         return self.best(self.compiler, "--target", target, *arguments)
 
-    def write(self, text: str) -> Path:
-        (self.folder / "input.c").write_text(text)
-        return self.folder / "input.c"
+    def write(self, text: str, name: str = "input.c") -> Path:
+        (self.folder / name).write_text(text)
+        return self.folder / name
 
     def peers(self) -> None:
         """Each file is compiled to an object by a command of its own, as under make."""
@@ -173,16 +181,18 @@ class Bench:
                     self.kiln("psm3d", level, "-c", self.write(generate(n)))
                     for n in [size // 10, size]
                 )
-                times = large.cpu / usual.cpu, large.mebibytes / usual.mebibytes
-                figure = f"{large.cpu:.2f} s, {large.mebibytes:.0f} MiB; "
-                figure += "{:.1f} and {:.1f} times a tenth's".format(*times)
-                met = max(times) <= LINEAR_GROWTH
-                self.report(
-                    f"{what.format(size)}, {level}",
-                    figure,
-                    f"{LINEAR_GROWTH} times",
-                    met,
-                )
+                self.compare_sizes(f"{what.format(size)}, {level}", usual, large)
+        usual, large = (
+            self.kiln("mc6800", "-c", self.write(chained_branches(count), "input.s"))
+            for count in [10_000, 100_000]
+        )
+        self.compare_sizes("100,000 chained long branches, mc6800", usual, large)
+
+    def compare_sizes(self, what: str, usual: Cost, large: Cost) -> None:
+        times = large.cpu / usual.cpu, large.mebibytes / usual.mebibytes
+        figure = f"{large.cpu:.2f} s, {large.mebibytes:.0f} MiB; "
+        figure += "{:.1f} and {:.1f} times a tenth's".format(*times)
+        self.report(what, figure, f"{LINEAR_GROWTH} times", max(times) <= LINEAR_GROWTH)
 
     def sqlite(self) -> None:
         """The whole program at -O2, with one thread and with all."""

@@ -4,6 +4,7 @@ use kiln_diag::Diagnostic;
 use kiln_image::{
     Binding, Image, ImageSection, ImageSymbol, SectionKind, Segment, SymbolKind, rom,
 };
+use rayon::prelude::*;
 
 use crate::groups::{Group, Setup};
 use crate::linker_symbols::{ALWAYS_LISTED, LinkerSymbol};
@@ -235,7 +236,7 @@ fn symbols(link: &Link, runs: &[Run]) -> Vec<ImageSymbol> {
         }
     }
     // The order is the same whether or not an object has been through a file, which renumbers symbols.
-    symbols.sort_unstable_by(|a, b| {
+    symbols.par_sort_unstable_by(|a, b| {
         (a.address, a.is_global, a.size, &a.name).cmp(&(b.address, b.is_global, b.size, &b.name))
     });
     symbols

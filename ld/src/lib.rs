@@ -92,7 +92,7 @@ impl Options {
 }
 
 /// What a link gives. A failed one has no image, but describes as much as was laid out.
-#[derive(Debug, Default)]
+#[derive(Default)]
 pub struct Linked {
     pub image: Option<Image>,
     pub diagnostics: Vec<Diagnostic>,
@@ -102,6 +102,8 @@ pub struct Linked {
     pub map: String,
     /// The functions in order of address, as an ordering file lists them.
     pub symbol_order: Vec<String>,
+    /// Freeing every name takes a while, which a caller that is about to exit can skip.
+    _inputs: Option<resolve::Resolution>,
 }
 
 /// Links `inputs`. Without a library there is no start-up code either.
@@ -122,9 +124,7 @@ pub fn link(inputs: Vec<Input>, library: Option<&mut dyn Library>, options: &Opt
         .and_then(|guide| Heat::new(&draft, guide, &mut linked.diagnostics));
     linked.finish(&draft, options);
     let Some(mut heat) = heat.filter(|_| linked.image.is_some()) else {
-        // Freeing every name takes a while, and the caller need not wait for it.
-        rayon::spawn(move || drop(resolution));
-        return linked;
+        return Linked { _inputs: Some(resolution), ..linked };
     };
 
     let divisions =

@@ -68,6 +68,7 @@ impl Arguments {
         let options = self.linker.options(self.board(&inputs)?)?;
         let mut library = (!self.nostdlib).then(|| Library::new(&options.board, Level::O2));
         let linked = kiln_ld::link(inputs, library.as_mut().map(|library| library as _), &options);
+        let linked = std::mem::ManuallyDrop::new(linked);
 
         let board = self.board.as_deref().and_then(Board::file);
         let read: Vec<_> = paths.iter().map(PathBuf::as_path).chain(board).collect();

@@ -3,6 +3,7 @@
 
 use kiln_image::Symbol;
 use kiln_ld::Input;
+use rayon::prelude::*;
 
 /// Gives each such function in the user's machine code those names too.
 pub fn add_lesser_names(inputs: &mut [Input]) {
@@ -10,7 +11,8 @@ pub fn add_lesser_names(inputs: &mut [Input]) {
         Input::Object(object) => std::slice::from_mut(object),
         Input::Archive { members, .. } => members,
     });
-    for object in objects {
+    let objects: Vec<_> = objects.collect();
+    objects.into_par_iter().with_min_len(64).for_each(|object| {
         let prefix = object.arch.c_prefix();
         let aliases = object.exports().flat_map(|symbol| {
             let names = symbol.name.strip_prefix(prefix).map(kiln_opt::lesser_names);
@@ -22,5 +24,5 @@ pub fn add_lesser_names(inputs: &mut [Input]) {
                 object.add_symbol(alias);
             }
         }
-    }
+    });
 }

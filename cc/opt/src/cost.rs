@@ -34,7 +34,8 @@ pub fn instruction(target: &dyn Target, function: &Function, value: Value) -> Co
         Op::Load { .. } => target.access_cost(ty),
         Op::Store { value, .. } => target.access_cost(function.ty(value)),
         Op::Copy { size, .. } | Op::Fill { size, .. } => {
-            let moves = times(target.access_cost(pointer), 2 * size.div_ceil(pointer.bytes()));
+            let moves =
+                times(target.access_cost(pointer), 2 * size.min(1 << 16).div_ceil(pointer.bytes()));
             let call = target.call_cost(3 * pointer.bytes());
             Cost { bytes: if is_call() { call.bytes } else { moves.bytes }, ..moves }
         }

@@ -3,8 +3,9 @@
 use gimli::write::{
     Address, AttributeValue, DwarfUnit, EndianVec, LineProgram, LineString, Sections,
 };
-use gimli::{EndianSlice, RunTimeEndian};
+use gimli::{EndianSlice, RunTimeEndian, leb128};
 use kiln_isa::Arch;
+use rustc_hash::FxHashMap;
 
 use super::container::{Reader, damaged};
 use crate::error::Result;
@@ -12,6 +13,14 @@ use crate::{Image, LineRange};
 
 const ENCODING: gimli::Encoding =
     gimli::Encoding { format: gimli::Format::Dwarf32, version: 4, address_size: 4 };
+
+const LINES: gimli::LineEncoding = gimli::LineEncoding {
+    minimum_instruction_length: 1,
+    maximum_operations_per_instruction: 1,
+    default_is_stmt: true,
+    line_base: -5,
+    line_range: 14,
+};
 
 fn endian(arch: Arch) -> RunTimeEndian {
     if arch.is_big_endian() { RunTimeEndian::Big } else { RunTimeEndian::Little }
@@ -28,7 +37,8 @@ pub(super) fn write(image: &Image) -> Vec<(&'static str, Vec<u8>)> {
         return Vec::new();
     };
     let mut dwarf = DwarfUnit::new(ENCODING);
-    dwarf.unit.line_program = line_program(image);
+    let (header, file_numbers) = line_header(image);
+    dwarf.unit.line_program = header;
     let root = dwarf.unit.root();
     let root = dwarf.unit.get_mut(root);
     let extent = u64::from(last.address - first.address) + u64::from(last.size);
@@ -41,34 +51,68 @@ pub(super) fn write(image: &Image) -> Vec<(&'static str, Vec<u8>)> {
     let written = [
         (".debug_abbrev", sections.debug_abbrev.take()),
         (".debug_info", sections.debug_info.take()),
-        (".debug_line", sections.debug_line.take()),
+        (".debug_line", with_rows(sections.debug_line.take(), image, &file_numbers)),
     ];
     written.into()
 }
 
-fn line_program(image: &Image) -> LineProgram {
+/// A line program with no rows, and the number that it gives each of the image's files.
+fn line_header(image: &Image) -> (LineProgram, Vec<u64>) {
     let unit_name = line_string(&image.files[0]);
-    let mut program =
-        LineProgram::new(ENCODING, Default::default(), line_string("."), None, unit_name, None);
-    let directory = program.default_directory();
-    let files: Vec<_> = image
-        .files
-        .iter()
-        .map(|file| program.add_file(line_string(file), directory, None))
-        .collect();
+    let mut program = LineProgram::new(ENCODING, LINES, line_string("."), None, unit_name, None);
+    let (directory, mut numbers) = (program.default_directory(), FxHashMap::default());
+    let number = |file: &String| {
+        let next = numbers.len() as u64 + 1;
+        *numbers.entry(program.add_file(line_string(file), directory, None)).or_insert(next)
+    };
+    let file_numbers = image.files.iter().map(number).collect();
+    // A program with no sequence is not written.
+    program.begin_sequence(None);
+    program.end_sequence(0);
+    (program, file_numbers)
+}
+
+/// Puts the image's rows after the header of a line program. gimli would first list them, at some 50
+/// bytes each, which takes a fifth of a large link.
+fn with_rows(mut table: Vec<u8>, image: &Image, file_numbers: &[u64]) -> Vec<u8> {
+    const END_SEQUENCE: [u8; 3] = [0, 1, gimli::DW_LNE_end_sequence.0];
+    const OPCODE_BASE: i64 = 13;
+    let word =
+        |n: u32| if image.arch().is_big_endian() { n.to_be_bytes() } else { n.to_le_bytes() };
+    let add = |table: &mut Vec<u8>, opcode: gimli::DwLns, operand: i64| {
+        table.push(opcode.0);
+        let written = match opcode {
+            gimli::DW_LNS_advance_line => leb128::write::signed(table, operand),
+            _ => leb128::write::unsigned(table, operand as u64),
+        };
+        written.expect("a vector takes any size");
+    };
+    table.truncate(table.len() - END_SEQUENCE.len());
     for run in image.lines.chunk_by(|a, b| a.address.checked_add(a.size) == Some(b.address)) {
-        program.begin_sequence(Some(Address::Constant(run[0].address.into())));
-        let mut offset = 0;
+        table.extend([0, 5, gimli::DW_LNE_set_address.0].into_iter().chain(word(run[0].address)));
+        let (mut file, mut line, mut distance) = (1, 1, 0);
         for range in run {
-            let row = program.row();
-            (row.address_offset, row.file, row.line) =
-                (offset, files[range.file as usize], range.line.into());
-            program.generate_row();
-            offset += u64::from(range.size);
+            if std::mem::replace(&mut file, file_numbers[range.file as usize]) != file {
+                add(&mut table, gimli::DW_LNS_set_file, file as i64);
+            }
+            let (base, span) = (i64::from(LINES.line_base), i64::from(LINES.line_range));
+            let mut step = i64::from(range.line) - std::mem::replace(&mut line, range.line.into());
+            if !(base..base + span).contains(&step) {
+                add(&mut table, gimli::DW_LNS_advance_line, std::mem::take(&mut step));
+            }
+            // One special opcode takes both steps and makes the row.
+            if OPCODE_BASE + step - base + span * distance > 255 {
+                add(&mut table, gimli::DW_LNS_advance_pc, std::mem::take(&mut distance));
+            }
+            table.push((OPCODE_BASE + step - base + span * distance) as u8);
+            distance = range.size.into();
         }
-        program.end_sequence(offset);
+        add(&mut table, gimli::DW_LNS_advance_pc, distance);
+        table.extend(END_SEQUENCE);
     }
-    program
+    let length = word(table.len() as u32 - 4);
+    table[..4].copy_from_slice(&length);
+    table
 }
 
 /// The files and ranges of the first line table.

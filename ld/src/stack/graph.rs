@@ -28,8 +28,14 @@ impl<'a> Graph<'a> {
     pub fn new(code: &'a Code<'a>) -> Self {
         // Nearly every function is reached, so all are traced at once and in the order of the image.
         let entries = code.entries().into_par_iter().with_min_len(PIECES_PER_TASK);
-        let routines: Vec<_> = entries.map(|at| (Some(at), Tracer::trace(code, at))).collect();
-        let numbers = routines.iter().map(|routine| routine.0).zip(0..).collect();
+        let mut routines: Vec<_> = entries.map(|at| (Some(at), Tracer::trace(code, at))).collect();
+        let numbers: FxHashMap<_, _> = routines.iter().map(|routine| routine.0).zip(0..).collect();
+        routines.par_iter_mut().with_min_len(PIECES_PER_TASK).for_each(|(_, routine)| {
+            routine
+                .edges
+                .iter_mut()
+                .for_each(|edge| edge.routine = numbers.get(&edge.callee).copied())
+        });
         Self { code, routines, numbers }
     }
 
@@ -44,6 +50,7 @@ impl<'a> Graph<'a> {
             let any_taken = || {
                 self.code.taken_functions().map(|to| Edge {
                     callee: Some(to),
+                    routine: None,
                     depth: 0,
                     is_certain: false,
                 })
@@ -99,7 +106,7 @@ impl<'a> Graph<'a> {
                 continue;
             };
             if edge.is_certain || !only_certain {
-                let callee = self.number(edge.callee);
+                let callee = edge.routine.unwrap_or_else(|| self.number(edge.callee));
                 match visits.get(callee).copied().unwrap_or_default() {
                     Visit { is_done: true, total, .. }
                         if edge.depth + total > visits[caller].total =>

@@ -6,6 +6,7 @@
 use std::ops::Range;
 
 use rustc_hash::FxHashMap;
+use smallvec::SmallVec;
 
 use super::code::Code;
 use super::step::{self, Effect, Step};
@@ -15,6 +16,8 @@ use super::step::{self, Effect, Step};
 pub struct Edge {
     /// `None` stands for any function whose address is taken.
     pub callee: Option<u32>,
+    /// The callee's number in the graph, once that is known.
+    pub routine: Option<usize>,
     pub depth: i64,
     /// False if the edge or its depth is only assumed, to be on the safe side.
     pub is_certain: bool,
@@ -23,7 +26,7 @@ pub struct Edge {
 #[derive(Default)]
 pub struct Routine {
     pub own: i64,
-    pub edges: Vec<Edge>,
+    pub edges: SmallVec<[Edge; 3]>,
     /// Why it has no bound, as the end of a sentence about it.
     pub unbounded: Option<&'static str>,
 }
@@ -245,6 +248,7 @@ impl<'a> Tracer<'a> {
         if state.is_certain || callee.is_none_or(|callee| self.code.step_at(callee).is_some()) {
             self.routine.edges.push(Edge {
                 callee,
+                routine: None,
                 depth,
                 is_certain: state.is_certain && callee.is_some(),
             });

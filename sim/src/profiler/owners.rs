@@ -69,7 +69,8 @@ impl Owners {
             else {
                 continue;
             };
-            let room = section.size.saturating_sub(symbol.address.wrapping_sub(section.address));
+            let Some(offset) = symbol.address.checked_sub(section.address) else { continue };
+            let room = section.size.saturating_sub(offset);
             let next = image.symbols[index + 1..].iter().find(|next| next.section.is_some());
             let size = match symbol.size {
                 0 => next.map_or(room, |next| next.address - symbol.address).min(room),
