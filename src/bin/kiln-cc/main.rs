@@ -1,5 +1,6 @@
 //! `kiln-cc`: the compiler and driver.
 
+mod allocator;
 mod arguments;
 mod inputs;
 mod make_rule;
@@ -42,7 +43,7 @@ fn build(arguments: &Arguments) -> Outcome {
     let inputs = inputs.collect::<Result<Vec<_>, _>>()?;
     let machine = settings::machine(arguments, inputs.iter().find_map(Input::arch))?;
     let options = settings::options(arguments, machine)?;
-    keep_small_job_on_one_thread(&inputs, &options);
+    prepare_for_size(&inputs, &options);
     let stages = [
         (
             arguments.preprocess || arguments.dependencies.is_all_that_is_wanted(),
@@ -70,12 +71,14 @@ fn build(arguments: &Arguments) -> Outcome {
     }
 }
 
-/// Starting the other threads, and their waiting for work, would cost more than they could save.
-fn keep_small_job_on_one_thread(inputs: &[Input], options: &Options) {
+fn prepare_for_size(inputs: &[Input], options: &Options) {
     const SMALL_BYTES: usize = 256 << 10;
-    if matches!(inputs, [Input::Source(source)] if source.text.len() < SMALL_BYTES)
-        && options.level == Some(Level::O0)
-    {
+    let size =
+        |input: &Input| if let Input::Source(source) = input { source.text.len() } else { 0 };
+    if inputs.iter().map(size).sum::<usize>() >= SMALL_BYTES {
+        allocator::expect_large_job();
+    } else if matches!(inputs, [Input::Source(_)]) && options.level == Some(Level::O0) {
+        // Starting the other threads, and their waiting for work, would cost more than they could save.
         let _ = rayon::ThreadPoolBuilder::new().num_threads(1).use_current_thread().build_global();
     }
 }
