@@ -52,6 +52,10 @@ impl Pragmas {
                 let switch = text.split('"').nth(1).and_then(|quoted| quoted.strip_prefix("-W"));
                 report.diagnostic_pragma(span, action, switch.unwrap_or_default());
             }
+            // To ignore these would change a layout or a symbol's name.
+            [name @ ("scalar_storage_order" | "ms_struct" | "redefine_extname"), ..] => {
+                report.error(span, format!("'#pragma {name}' is not supported"));
+            }
             [] | ["STDC" | "GCC" | "message" | "region" | "endregion", ..] => {}
             [first, ..] => {
                 report.warn(Warning::UnknownPragmas, span, format!("'#pragma {first}' is ignored"));

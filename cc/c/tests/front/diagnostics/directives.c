@@ -10,6 +10,8 @@
 #warning careful // warning: #warning careful
 #pragma sparkle // warning: is ignored
 #pragma pack(3) // error: power of two
+#pragma scalar_storage_order big-endian // error: is not supported
+#pragma redefine_extname old new // error: is not supported
 #endif // error: without '#if'
 #if 1 / 0 // error: division by zero
 #elif 1 + // error: expected a value
