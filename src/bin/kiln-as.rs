@@ -3,19 +3,24 @@
 use std::path::PathBuf;
 use std::process::ExitCode;
 
+use clap::builder::{PossibleValuesParser, TypedValueParser};
 use clap::{Parser, ValueEnum};
 use kiln_as::{Options, Syntax};
 use kiln_diag::Sources;
 use kiln_image::{check_outputs, read_file};
 use kiln_isa::Arch;
 
+fn target() -> impl TypedValueParser<Value = Arch> {
+    PossibleValuesParser::new(Arch::ALL.map(Arch::name)).try_map(|name| name.parse::<Arch>())
+}
+
 /// Assemble PSM3D or MC6800 source into an ELF object.
 #[derive(Parser)]
 #[command(name = "kiln-as", version, after_help = EXAMPLES)]
 struct Arguments {
     input: PathBuf,
-    /// psm3d or mc6800
-    #[arg(long)]
+    /// The processor
+    #[arg(long, ignore_case = true, value_parser = target())]
     target: Arch,
     /// The MC6800 dialect [default: motorola for a .asm file, otherwise fuzix]
     #[arg(long, ignore_case = true)]

@@ -21,4 +21,10 @@ fn each_tool_has_a_version_examples_a_manual_and_completions() {
         }
         folder.fails(&format!("{tool} --generate tcsh"), "possible values");
     }
+    for tool in ["kiln-cc", "kiln-as"] {
+        assert!(
+            folder.run(&format!("{tool} --generate bash")).contains("\"psm3d mc6800"),
+            "{tool}"
+        );
+    }
 }

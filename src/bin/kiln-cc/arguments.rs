@@ -1,5 +1,6 @@
 //! The command line, as clap sees it once GCC's single-dash long options have been respelled.
 
+use clap::builder::{PossibleValuesParser, TypedValueParser};
 use clap::{Arg, ArgAction, ArgMatches, Command, Parser};
 use kiln_driver::Define;
 use kiln_driver::Machine;
@@ -23,13 +24,10 @@ pub enum Target {
     Rv64,
 }
 
-fn target(name: &str) -> Result<Target, String> {
-    if name.eq_ignore_ascii_case(Machine::RV64_NAME) {
-        return Ok(Target::Rv64);
-    }
-    name.parse()
-        .map(Target::WithBoards)
-        .map_err(|_| "the targets are psm3d, mc6800 and rv64gcv".into())
+fn target() -> impl TypedValueParser<Value = Target> {
+    let names = Arch::ALL.map(Arch::name).into_iter().chain([Machine::RV64_NAME]);
+    PossibleValuesParser::new(names)
+        .map(|name| name.parse().map_or(Target::Rv64, Target::WithBoards))
 }
 
 /// Compile C and assembly, and link them into firmware for PSM3D or the MC6800.
@@ -41,8 +39,8 @@ pub struct Arguments {
     /// The output; `-` is standard output. An image's extension picks its format
     #[arg(short, value_name = "FILE")]
     pub output: Option<PathBuf>,
-    /// psm3d, mc6800 or rv64gcv [default: that of the board or the objects, or else psm3d]
-    #[arg(long, value_parser = target)]
+    /// The processor [default: that of the board or the objects, or else psm3d]
+    #[arg(long, ignore_case = true, value_parser = target())]
     pub target: Option<Target>,
     /// A built-in board or a board file
     #[arg(long, value_name = "NAME|FILE")]
