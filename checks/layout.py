@@ -28,6 +28,8 @@ class Workload:
     build: Builder
     profiled: bytes
     measured: bytes
+    #: An input that Kiln's placement was not tuned on.
+    untuned: bytes
 
 
 def builder(sources: Callable[[], list[Word]]) -> Builder:
@@ -39,11 +41,19 @@ def inputs(*names: str) -> list[bytes]:
 
 
 WORKLOADS = {
-    "lua": Workload(builder(real_programs.lua), *inputs("profiled.lua", "measured.lua")),
-    "sqlite": Workload(builder(real_programs.sqlite), *inputs("profiled.sql", "measured.sql")),
-    "zlib": Workload(builder(real_programs.zlib), *inputs("profiled.sql", "measured.lua")),
-    "coremark": Workload(coremark.build, b"13333 13333 102 3\n", b"0 0 102 10\n"),
-    "floats": Workload(builder(lambda: [INPUTS / "floats.c"]), b"1 300\n", b"2 1000\n"),
+    "lua": Workload(
+        builder(real_programs.lua), *inputs("profiled.lua", "measured.lua", "../work.lua")
+    ),
+    "sqlite": Workload(
+        builder(real_programs.sqlite), *inputs("profiled.sql", "measured.sql", "../work.sql")
+    ),
+    "zlib": Workload(
+        builder(real_programs.zlib), *inputs("profiled.sql", "measured.lua", "../work.sql")
+    ),
+    "coremark": Workload(coremark.build, b"13333 13333 102 3\n", b"0 0 102 10\n", b"8 8 8 12\n"),
+    "floats": Workload(
+        builder(lambda: [INPUTS / "floats.c"]), b"1 300\n", b"2 1000\n", b"77 800\n"
+    ),
 }
 
 
@@ -59,7 +69,7 @@ def measure(kiln: Kiln, image: Path, stdin: bytes) -> tuple[int, int, list[bytes
     )
 
 
-def compare(kiln: Kiln, name: str, folder: Path) -> list[tuple[int, int]]:
+def compare(kiln: Kiln, name: str, folder: Path, untuned: bool) -> list[tuple[int, int]]:
     """The misses and cycles of each of the builds."""
     workload, profile = WORKLOADS[name], folder / f"{name}.profile"
     static = workload.build(kiln, "psm3d", folder / f"{name}.elf", [])
@@ -78,7 +88,8 @@ def compare(kiln: Kiln, name: str, folder: Path) -> list[tuple[int, int]]:
     kiln.simulate(images[-1], "--profile", again, stdin=workload.profiled)
     both = [others["guided"], f"-Wl,--profile,{again}"]
     images.append(workload.build(kiln, "psm3d", folder / f"{name}-both.elf", both))
-    results = [measure(kiln, image, workload.measured) for image in images]
+    stdin = workload.untuned if untuned else workload.measured
+    results = [measure(kiln, image, stdin) for image in images]
     if any(printed != results[0][2] for _, _, printed in results):
         raise CheckError(f"the builds of {name} print different things")
     return [(misses, cycles) for misses, cycles, _ in results]
@@ -108,6 +119,7 @@ def check() -> None:
     parser = common.parser(__doc__)
     parser.add_argument("--programs", nargs="+", choices=WORKLOADS, default=list(WORKLOADS))
     parser.add_argument("--keep", type=Path, help="leave the images and profiles in this folder")
+    parser.add_argument("--untuned", action="store_true", help="measure on the untuned inputs")
     arguments = parser.parse_args()
     print(
         f"| Program | {BUILDS[0]}: misses, cycles | "
@@ -120,7 +132,7 @@ def check() -> None:
     with common.scratch() as scratch:
         folder = arguments.keep or scratch
         for name in arguments.programs:
-            (misses, cycles), *others = compare(arguments.tools, name, folder)
+            (misses, cycles), *others = compare(arguments.tools, name, folder, arguments.untuned)
             shares.append([other / misses for other, _ in others])
             speeds.append([cycles / other for _, other in others])
             cells = (

@@ -19,9 +19,9 @@ use crate::{Options, START, error};
 
 /// The name of a vector's section, before the vector's own name.
 pub const SECTION_PREFIX: &str = ".vector.";
-const RESET: &str = "reset";
+pub const RESET: &str = "reset";
 /// The library's handler for the vectors in ROM that the program leaves unused.
-const UNEXPECTED: &str = "__kiln_unexpected";
+pub const UNEXPECTED: &str = "__kiln_unexpected";
 
 /// Where the program starts.
 #[derive(Clone, Copy)]

@@ -2,6 +2,7 @@
 
 use std::ops::Range;
 
+use kiln_image::board::VectorSlot;
 use kiln_image::{Image, Relocation, RelocationKind, SectionKind, SymbolKind};
 use kiln_isa::Arch;
 use rustc_hash::{FxHashMap, FxHashSet};
@@ -20,7 +21,10 @@ pub struct Code<'a> {
     pub notes: FxHashMap<u32, Option<u32>>,
     /// The addresses in code that something other than a jump refers to, in order.
     taken: Vec<u32>,
+    /// One for each vector, since a routine that serves two can interrupt itself.
     pub handlers: Vec<u32>,
+    /// Where the vectors lead that the linker did not fill. The bytes may be something else.
+    other_vectors: Vec<u32>,
     exit: Range<u32>,
 }
 
@@ -51,13 +55,15 @@ impl<'a> Code<'a> {
         );
 
         let (mut taken, mut handlers) = (Vec::new(), Vec::new());
+        let mut filled = vec![vectors::RESET];
         for piece in live.pieces() {
-            let is_vector = program.section(piece).name.starts_with(vectors::SECTION_PREFIX);
+            let vector = program.section(piece).name.strip_prefix(vectors::SECTION_PREFIX);
+            filled.extend(vector);
             for (relocation, target) in
                 program.references(piece).filter(|(_, to)| to.piece().is_some_and(is_code))
             {
                 let address = layout.value(target).wrapping_add_signed(relocation.addend);
-                match is_vector {
+                match vector.is_some() {
                     true => handlers.extend((address != image.entry).then_some(address)),
                     false => {
                         taken.extend(takes_address(program, piece, relocation).then_some(address))
@@ -65,13 +71,24 @@ impl<'a> Code<'a> {
                 }
             }
         }
-        for addresses in [&mut taken, &mut handlers] {
-            addresses.sort_unstable();
-            addresses.dedup();
-        }
+        // The library's handler ends the program, so it counts once however many vectors it fills.
+        let unexpected = image.symbol(vectors::UNEXPECTED).map(|symbol| symbol.address);
+        handlers.sort_unstable();
+        handlers.dedup_by(|a, b| a == b && Some(*a) == unexpected);
+        taken.sort_unstable();
+        taken.dedup();
         let exit = image.symbol(&c_name(program.arch(), "_exit"));
         let exit = exit.map_or(0..0, |exit| exit.address..exit.address.saturating_add(exit.size));
-        Self { arch: program.arch(), image, functions, notes: notes(link), taken, handlers, exit }
+        Self {
+            arch: program.arch(),
+            image,
+            functions,
+            notes: notes(link),
+            taken,
+            handlers,
+            other_vectors: other_vectors(image, &filled),
+            exit,
+        }
     }
 
     /// The addresses of the functions, in order.
@@ -129,6 +146,13 @@ impl<'a> Code<'a> {
         self.taken.iter().copied().filter(move |address| !labels.contains(address))
     }
 
+    /// What the program may have made a handler by itself, in a table of vectors or at run time.
+    pub fn possible_handlers(&self) -> impl Iterator<Item = u32> {
+        let is_listed = |at: &u32| self.handlers.contains(at) || self.other_vectors.contains(at);
+        let taken = self.taken_functions().filter(move |address| !is_listed(address));
+        self.other_vectors.iter().copied().chain(taken)
+    }
+
     pub fn name(&self, address: u32) -> String {
         let at_address = self.image.symbols
             [self.image.symbols.partition_point(|symbol| symbol.address < address)..]
@@ -140,6 +164,20 @@ impl<'a> Code<'a> {
             functions.max_by_key(|symbol| symbol.size).or_else(|| self.image.symbol_at(address));
         symbol.map_or_else(|| format!("{address:#X}"), |symbol| symbol.name.clone())
     }
+}
+
+fn other_vectors(image: &Image, filled: &[&str]) -> Vec<u32> {
+    let target = |(_, &slot): (_, &VectorSlot)| match (slot, image.arch()) {
+        (VectorSlot::Jump(address), _) => Some(address),
+        (VectorSlot::Pointer(address), Arch::Mc6800) => {
+            Some(u16::from_be_bytes(*image.bytes_at(address, 2)?.first_chunk()?).into())
+        }
+        (VectorSlot::Pointer(address), Arch::Psm3d) => {
+            Some(u32::from_le_bytes(*image.bytes_at(address, 4)?.first_chunk()?))
+        }
+    };
+    let others = image.board.vectors.iter().filter(|(name, _)| !filled.contains(&name.as_str()));
+    others.filter_map(target).collect()
 }
 
 fn takes_address(program: &Program, piece: PieceId, relocation: &Relocation) -> bool {

@@ -13,6 +13,8 @@ pub struct Graph<'a> {
     code: &'a Code<'a>,
     routines: Vec<(Option<u32>, Routine)>,
     numbers: FxHashMap<Option<u32>, usize>,
+    /// Handlers that no vector of the linker's leads to. They are known by the way they return.
+    own_handlers: Vec<u32>,
 }
 
 #[derive(Clone, Copy, Default)]
@@ -22,6 +24,8 @@ struct Visit {
     /// The deepest use from its entry on, and the edge to follow for it.
     total: i64,
     deepest: Option<(usize, i64)>,
+    /// Whether it, or anything that it leads to, returns from an interrupt.
+    ends_interrupt: bool,
 }
 
 impl<'a> Graph<'a> {
@@ -36,13 +40,26 @@ impl<'a> Graph<'a> {
                 .iter_mut()
                 .for_each(|edge| edge.routine = numbers.get(&edge.callee).copied())
         });
-        Self { code, routines, numbers }
+        let mut graph = Self { code, routines, numbers, own_handlers: Vec::new() };
+        graph.find_own_handlers();
+        graph
+    }
+
+    fn find_own_handlers(&mut self) {
+        let mut visits = Vec::new();
+        for address in self.code.possible_handlers() {
+            let root = self.number(Some(address));
+            self.walk(root, true, &mut visits, &mut None);
+            self.own_handlers.extend(visits[root].ends_interrupt.then_some(address));
+        }
     }
 
     /// Whether the floor is also the bound.
     pub fn is_certain(&self) -> bool {
         let mut edges = self.routines.iter().flat_map(|(_, routine)| &routine.edges);
-        self.code.handlers.len() < 2 && edges.all(|edge| edge.is_certain)
+        self.code.handlers.len() < 2
+            && self.own_handlers.is_empty()
+            && edges.all(|edge| edge.is_certain)
     }
 
     fn number(&mut self, address: Option<u32>) -> usize {
@@ -67,9 +84,9 @@ impl<'a> Graph<'a> {
     pub fn worst_case(&mut self, only_certain: bool) -> StackUse {
         let mut stack = StackUse::default();
         let mut visits = Vec::new();
-        let roots =
-            std::iter::once(self.code.image.entry).chain(self.code.handlers.iter().copied());
-        for (index, root) in roots.enumerate() {
+        let assumed = if only_certain { &[][..] } else { &self.own_handlers };
+        let roots = [&[self.code.image.entry], &self.code.handlers[..], assumed].concat();
+        for (index, root) in roots.into_iter().enumerate() {
             let root = self.number(Some(root));
             self.walk(root, only_certain, &mut visits, &mut stack.unbounded);
             let entering = if index == 0 { 0 } else { step::interrupt_bytes(self.code.arch) };
@@ -89,12 +106,17 @@ impl<'a> Graph<'a> {
         visits: &mut Vec<Visit>,
         unbounded: &mut Option<String>,
     ) {
+        // A second walk would take the edges that close a recursion, and leave a path with no end.
+        if visits.get(root).is_some_and(|visit| visit.is_done) {
+            return;
+        }
         let mut open = vec![(root, 0)];
         while let Some(&(caller, position)) = open.last() {
             visits.resize(self.routines.len(), Visit::default());
             let (address, routine) = &self.routines[caller];
             if !visits[caller].is_open && !visits[caller].is_done {
-                visits[caller] = Visit { is_open: true, total: routine.own, ..Visit::default() };
+                let (total, ends_interrupt) = (routine.own, routine.ends_interrupt);
+                visits[caller] = Visit { is_open: true, total, ends_interrupt, ..Visit::default() };
                 if let Some((address, reason)) = address.zip(routine.unbounded) {
                     unbounded
                         .get_or_insert_with(|| format!("`{}` {reason}", self.code.name(address)));
@@ -107,7 +129,9 @@ impl<'a> Graph<'a> {
             };
             if edge.is_certain || !only_certain {
                 let callee = edge.routine.unwrap_or_else(|| self.number(edge.callee));
-                match visits.get(callee).copied().unwrap_or_default() {
+                let visit = visits.get(callee).copied().unwrap_or_default();
+                visits[caller].ends_interrupt |= visit.ends_interrupt;
+                match visit {
                     Visit { is_done: true, total, .. }
                         if edge.depth + total > visits[caller].total =>
                     {

@@ -2,7 +2,7 @@
 //!
 //! `trace` gives each routine's own use and its calls; `graph` finds the deepest path through them, twice.
 //! The *bound* assumes that a call through a pointer reaches any function whose address is taken, and that
-//! every handler interrupts at the deepest point, on top of the others but not of itself. Recursion leaves
+//! every vector interrupts at the deepest point, on top of the others but not of itself. Recursion leaves
 //! no bound. The *floor* follows only direct calls, once round any recursion, with one handler on top. A
 //! floor that exceeds the free memory is an error, and such a bound is a warning.
 

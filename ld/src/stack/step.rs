@@ -18,7 +18,9 @@ pub enum Effect {
     /// The target is `None` if it is in a register.
     Call(Option<u32>),
     Jump(Option<u32>),
-    Return,
+    Return {
+        from_interrupt: bool,
+    },
 }
 
 pub struct Step {
@@ -50,7 +52,9 @@ pub fn decode(arch: Arch, code: &[u8], address: u32) -> Option<Step> {
 fn psm3d_step(inst: psm3d::Inst, address: u32) -> Step {
     use psm3d::Op::*;
     let effect = match (inst.op, inst.rs, inst.b) {
-        (Jp, _, Operand::Reg(Reg::LR)) | (Reti, ..) => Effect::Return,
+        (Jp, _, Operand::Reg(Reg::LR)) | (Reti, ..) => {
+            Effect::Return { from_interrupt: inst.op == Reti }
+        }
         (Jp, ..) => Effect::Jump(inst.target(address)),
         (Call, ..) => Effect::Call(inst.target(address)),
         _ if inst.writes() != Some(Reg::SP) => Effect::Push(0),
@@ -70,7 +74,7 @@ fn mc6800_step(inst: mc6800::Inst, address: u32) -> Step {
         Wai | Swi => Effect::Borrow(REGISTERS),
         Lds | Txs => Effect::SetStack,
         Jsr | Bsr => Effect::Call(target),
-        Rts | Rti => Effect::Return,
+        Rts | Rti => Effect::Return { from_interrupt: op == Rti },
         _ if op == Jmp || target.is_some() => Effect::Jump(target),
         _ => Effect::Push(0),
     };

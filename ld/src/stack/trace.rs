@@ -27,6 +27,7 @@ pub struct Edge {
 pub struct Routine {
     pub own: i64,
     pub edges: SmallVec<[Edge; 3]>,
+    pub ends_interrupt: bool,
     /// Why it has no bound, as the end of a sentence about it.
     pub unbounded: Option<&'static str>,
 }
@@ -198,7 +199,8 @@ impl<'a> Tracer<'a> {
                 self.jump_by_register(state);
                 step.is_conditional
             }
-            Effect::Return => {
+            Effect::Return { from_interrupt } => {
+                self.routine.ends_interrupt |= from_interrupt;
                 if depth != 0 && state.is_certain {
                     self.fall_back("returns with the stack unbalanced");
                 }

@@ -76,6 +76,40 @@ fn handlers_come_on_top() {
 }
 
 #[test]
+fn a_handler_of_two_vectors_may_interrupt_itself() {
+    let source = function("main", "rts") + &function("tick", "psha\npula\nrti");
+    let vectors = ".vector irq, tick\n.vector nmi, tick";
+    assert_eq!(bound("rom6800", &(source + vectors)), Ok(2 + 2 * (7 + 1)));
+}
+
+#[test]
+fn a_handler_that_the_program_installs_counts() {
+    let source = function("main", "ldx #tick\nstx $A000\nrts")
+        + &function("tick", "psha\njmp leave")
+        + &function("leave", "rti");
+    assert_eq!(bound("mc6800", &source), Ok(2 + 7 + 1));
+    let source = function("main", "ldw r1, table\nret")
+        + &function("tick", "subi sp, sp, 40\naddi sp, sp, 40\nreti")
+        + &variable(".rodata", "table", ".align 4\n.word tick");
+    assert_eq!(bound("psm3d", &source), Ok(40));
+}
+
+#[test]
+fn a_table_of_vectors_written_by_hand_counts() {
+    let source = function("main", "rts") + &function("tick", "psha\npula\nrti");
+    let table = ".org $FFF8\n.word tick, $FFFF, tick";
+    assert_eq!(bound("rom6800", &(source + table)), Ok(2 + 2 * (7 + 1)));
+}
+
+#[test]
+fn a_recursive_handler_that_the_main_line_calls_has_no_bound() {
+    let source = function("main", "jsr tick\nrts")
+        + &function("tick", "beq 1f\njsr tick\n1: rts")
+        + ".vector irq, tick";
+    assert_eq!(bound("rom6800", &source), Err("`tick` is recursive".into()));
+}
+
+#[test]
 fn recursion_and_growing_frames_have_no_bound() {
     assert_eq!(
         bound("mc6800", &function("main", "beq 1f\njsr main\n1: rts")),
