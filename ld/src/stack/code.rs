@@ -1,5 +1,6 @@
 //! The linked program as the tracer sees it: code by address, and what is known of its functions.
 
+use std::cell::LazyCell;
 use std::ops::Range;
 
 use kiln_image::board::VectorSlot;
@@ -140,10 +141,11 @@ impl<'a> Code<'a> {
 
     /// What a pointer to a function may hold: all taken addresses but the labels inside compiled functions.
     pub fn taken_functions(&self) -> impl Iterator<Item = u32> {
-        let noted =
-            self.notes.keys().flat_map(|&function| self.taken_labels_in(&self.extent_of(function)));
-        let labels: FxHashSet<u32> = noted.copied().collect();
-        self.taken.iter().copied().filter(move |address| !labels.contains(address))
+        let labels = LazyCell::new(|| {
+            let extents = self.notes.keys().map(|&function| self.extent_of(function));
+            extents.flat_map(|extent| self.taken_labels_in(&extent)).collect::<FxHashSet<_>>()
+        });
+        self.taken.iter().filter(move |at| self.is_function(**at) || !labels.contains(at)).copied()
     }
 
     /// What the program may have made a handler by itself, in a table of vectors or at run time.

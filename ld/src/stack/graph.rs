@@ -46,9 +46,13 @@ impl<'a> Graph<'a> {
     }
 
     fn find_own_handlers(&mut self) {
+        let roots: Vec<_> =
+            self.code.possible_handlers().map(|at| (at, self.number(Some(at)))).collect();
+        if !self.routines.iter().any(|(_, routine)| routine.ends_interrupt) {
+            return;
+        }
         let mut visits = Vec::new();
-        for address in self.code.possible_handlers() {
-            let root = self.number(Some(address));
+        for (address, root) in roots {
             self.walk(root, true, &mut visits, &mut None);
             self.own_handlers.extend(visits[root].ends_interrupt.then_some(address));
         }
