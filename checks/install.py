@@ -23,10 +23,11 @@ def from_archive(prefix: Path, tools: Path) -> Path:
     return next(prefix.iterdir())
 
 
-def from_cargo(prefix: Path, *source: Word) -> Path:
-    shared = ROOT / os.environ.get("CARGO_TARGET_DIR", "target")
-    common.run("cargo", "install", "--locked", "--root", prefix, "--target-dir", shared, *source)
-    return prefix
+def from_cargo(prefix: Path, way: str) -> None:
+    # Given the checkout's target folder, a git install would take that build and compile nothing.
+    source: Word = ROOT.as_uri() if way == "git" else ROOT
+    command = ["env", "-u", "CARGO_TARGET_DIR", "cargo", "install", "--locked"]
+    common.run(*command, "--root", prefix, f"--{way}", source)
 
 
 def use_alone(prefix: Path, work: Path) -> None:
@@ -78,7 +79,7 @@ def check() -> None:
             if way == "archive":
                 prefix = from_archive(prefix, arguments.tools.folder)
             else:
-                from_cargo(prefix, f"--{way}", ROOT.as_uri() if way == "git" else ROOT)
+                from_cargo(prefix, way)
             use_alone(prefix, work)
             use_build_systems(prefix, work)
         print(f"{way}: the installed tools work alone, with make and with CMake", flush=True)
