@@ -237,6 +237,8 @@ pub enum Derivation<'t> {
     Prototype {
         parameters: &'t [TypeName<'t>],
         variadic: bool,
+        /// The parameters and enumerators that the list declares. A body sees them too.
+        declared: &'t [Symbol],
     },
     /// A function with only its parameters' names, or nothing, in the parentheses.
     OldStyle(&'t [Name]),

@@ -99,8 +99,11 @@ impl<T: Copy> Scopes<T> {
 
     /// What the innermost scope declares, to declare it again in another.
     pub fn innermost(&self) -> Vec<(Symbol, T)> {
-        let declared = &self.hidden[self.marks.last().copied().unwrap_or(0)..];
-        declared.iter().filter_map(|&(symbol, _)| Some((symbol, self.get(symbol)?))).collect()
+        self.innermost_names().filter_map(|symbol| Some((symbol, self.get(symbol)?))).collect()
+    }
+
+    pub fn innermost_names(&self) -> impl ExactSizeIterator<Item = Symbol> {
+        self.hidden[self.marks.last().copied().unwrap_or(0)..].iter().map(|&(symbol, _)| symbol)
     }
 
     pub fn is_file_scope(&self) -> bool {

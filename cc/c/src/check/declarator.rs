@@ -82,7 +82,7 @@ impl<'a> Checker<'a, '_> {
                 };
                 self.array(ty, length, span)
             }
-            Derivation::Prototype { parameters, variadic } => {
+            Derivation::Prototype { parameters, variadic, .. } => {
                 let mark = self.lengths.len();
                 let locals = self.scoped(|checker| checker.parameters(parameters))?;
                 self.lengths.truncate(mark);

@@ -81,8 +81,8 @@ impl<'t> Parser<'t, '_> {
         self.declare(declarator.name, false);
         self.scoped(|parser| {
             match declarator.derivations[0] {
-                Derivation::Prototype { parameters, .. } => {
-                    parameters.iter().for_each(|each| parser.declare(each.declarator.name, false));
+                Derivation::Prototype { declared, .. } => {
+                    declared.iter().for_each(|&name| parser.stream.typedefs.declare(name, false));
                 }
                 Derivation::OldStyle(names) => {
                     names.iter().for_each(|&name| parser.declare(Some(name), false));
@@ -295,7 +295,8 @@ impl<'t> Parser<'t, '_> {
                 break false;
             }
         };
-        Ok(Derivation::Prototype { parameters: parameters.into_bump_slice(), variadic })
+        let declared = self.arena.alloc_slice_fill_iter(self.stream.typedefs.innermost_names());
+        Ok(Derivation::Prototype { parameters: parameters.into_bump_slice(), variadic, declared })
     }
 }
 
