@@ -59,15 +59,26 @@ pub fn check_outputs(outputs: &[impl AsRef<Path>], inputs: &[impl AsRef<Path>]) 
 /// A device or a pipe, such as `/dev/null`, is written in place.
 pub fn write_atomically(output: &Path, bytes: &[u8], inputs: &[impl AsRef<Path>]) -> Result<()> {
     check_not_an_input(output, inputs)?;
-    let written = match fs::metadata(output) {
-        Ok(_) if is_stream(output) => append(output, bytes),
-        // Resolving the path keeps a symbolic link and replaces what it points to.
-        Ok(_) => fs::canonicalize(output).and_then(|real| replace(&real, bytes)),
-        Err(_) => replace(output, bytes),
-    };
-    written.map_err(|cause| {
+    write_together(&[(output, bytes)])
+}
+
+/// Replaces no file until all are written, so that a full disk leaves no mixture of old and new.
+pub fn write_together(outputs: &[(&Path, impl AsRef<[u8]>)]) -> Result<()> {
+    let failed = |output: &Path, cause: io::Error| {
         Error::new(format!("cannot write `{}`: {}", output.display(), cause.kind()))
-    })
+    };
+    let mut drafts = Vec::new();
+    for (output, bytes) in outputs {
+        if output.exists() && is_stream(output) {
+            append(output, bytes.as_ref()).map_err(|cause| failed(output, cause))?;
+        } else {
+            let draft = Draft::write(output, bytes.as_ref());
+            drafts.push((output, draft.map_err(|cause| failed(output, cause))?));
+        }
+    }
+    drafts
+        .into_iter()
+        .try_for_each(|(output, draft)| draft.publish().map_err(|cause| failed(output, cause)))
 }
 
 /// Removes an output that is out of date, unless it is a device or a pipe.
@@ -109,35 +120,69 @@ fn beside<File>(
     tempfile::Builder::new().prefix(".kiln").make_in(folder_of(path), make)
 }
 
-fn replace(path: &Path, bytes: &[u8]) -> io::Result<()> {
-    #[cfg(target_os = "linux")]
-    if replace_by_unnamed_file(path, bytes)? {
-        return Ok(());
-    }
-    // An ordinary file, so that the output gets the user's default permissions.
-    let mut file = beside(path, |name| fs::File::create_new(name))?;
-    file.as_file_mut().write_all(bytes)?;
-    file.persist(path)?;
-    Ok(())
+/// The new contents of a file, written but not yet in its place. Dropped, it leaves nothing.
+struct Draft {
+    place: PathBuf,
+    contents: Contents,
 }
 
-/// The file gets a name only once it is whole, so a tool that is killed while it writes leaves nothing.
-/// Returns false if the system cannot do that here.
-#[cfg(target_os = "linux")]
-fn replace_by_unnamed_file(path: &Path, bytes: &[u8]) -> io::Result<bool> {
-    use rustix::fs::{AtFlags, CWD, Mode, OFlags, linkat, open};
-    use std::os::fd::AsRawFd;
+enum Contents {
+    /// A file with no name, so that even a tool that is killed leaves nothing.
+    #[cfg(target_os = "linux")]
+    Unnamed(fs::File),
+    Hidden(tempfile::NamedTempFile),
+}
 
-    let flags = OFlags::TMPFILE | OFlags::WRONLY | OFlags::CLOEXEC;
-    let Ok(file) = open(folder_of(path), flags, Mode::from(0o666)) else { return Ok(false) };
-    let mut file = fs::File::from(file);
-    file.write_all(bytes)?;
-    let unnamed = format!("/proc/self/fd/{}", file.as_raw_fd());
-    let link = |name: &Path| Ok(linkat(CWD, &unnamed, CWD, name, AtFlags::SYMLINK_FOLLOW)?);
-    // A link cannot replace a file.
-    if link(path).is_err() {
-        let Ok(named) = beside(path, link) else { return Ok(false) };
-        named.persist(path)?;
+impl Draft {
+    fn write(output: &Path, bytes: &[u8]) -> io::Result<Draft> {
+        // Resolving the path keeps a symbolic link and replaces what it points to.
+        let place = if output.exists() { fs::canonicalize(output)? } else { output.to_owned() };
+        #[cfg(target_os = "linux")]
+        if let Some(mut file) = unnamed::create(folder_of(&place)) {
+            file.write_all(bytes)?;
+            return Ok(Draft { place, contents: Contents::Unnamed(file) });
+        }
+        // An ordinary file, so that the output gets the user's default permissions.
+        let mut file = beside(&place, |name| fs::File::create_new(name))?;
+        file.as_file_mut().write_all(bytes)?;
+        Ok(Draft { place, contents: Contents::Hidden(file) })
     }
-    Ok(true)
+
+    fn publish(self) -> io::Result<()> {
+        match self.contents {
+            #[cfg(target_os = "linux")]
+            Contents::Unnamed(file) => {
+                // A link cannot replace a file.
+                if unnamed::link(&file, &self.place).is_err() {
+                    beside(&self.place, |name| unnamed::link(&file, name))?.persist(&self.place)?;
+                }
+            }
+            Contents::Hidden(file) => drop(file.persist(&self.place)?),
+        }
+        Ok(())
+    }
+}
+
+#[cfg(target_os = "linux")]
+mod unnamed {
+    use std::fs::File;
+    use std::os::fd::AsRawFd;
+    use std::path::{Path, PathBuf};
+
+    use rustix::fs::{AtFlags, CWD, Mode, OFlags, linkat, open};
+
+    /// None if the file system has no such files, or there is no `/proc` to name them through.
+    pub fn create(folder: &Path) -> Option<File> {
+        let flags = OFlags::TMPFILE | OFlags::WRONLY | OFlags::CLOEXEC;
+        let file = File::from(open(folder, flags, Mode::from(0o666)).ok()?);
+        descriptor(&file).exists().then_some(file)
+    }
+
+    pub fn link(file: &File, name: &Path) -> std::io::Result<()> {
+        Ok(linkat(CWD, descriptor(file), CWD, name, AtFlags::SYMLINK_FOLLOW)?)
+    }
+
+    fn descriptor(file: &File) -> PathBuf {
+        format!("/proc/self/fd/{}", file.as_raw_fd()).into()
+    }
 }

@@ -5,7 +5,7 @@ use std::ffi::OsString;
 use std::path::{Path, PathBuf};
 
 use kiln_image::rom::{self, Format, Lane};
-use kiln_image::{Board, Error, Image, Profile, Result, remove_output, write_atomically};
+use kiln_image::{Board, Error, Image, Profile, Result, remove_output, write_together};
 
 use crate::{FunctionOrder, Guide, Linked, Options, START};
 
@@ -144,32 +144,28 @@ impl Arguments {
     /// Writes the map and the image, in the format that the extension of `output` picks. If there is no
     /// image, an older one is removed, so that nobody burns it by mistake.
     pub fn write_outputs(&self, linked: &Linked, output: &Path) -> Result<()> {
-        let images = self.image_paths(output);
-        let written = self.write_all(linked, &images);
-        if written.is_err() || linked.image.is_none() {
-            images.iter().try_for_each(|(path, _)| remove_output(path))?;
+        let paths = self.image_paths(output);
+        let images = linked.image.as_ref().map(|image| self.encode_all(image, &paths));
+        let order: String = linked.symbol_order.iter().map(|name| format!("{name}\n")).collect();
+        let mut files = Vec::new();
+        let map = self.map.as_deref().filter(|_| !linked.map.is_empty());
+        files.extend(map.map(|path| (path, linked.map.as_bytes())));
+        if let Some(Ok(images)) = &images {
+            files.extend(self.print_symbol_order.as_deref().map(|path| (path, order.as_bytes())));
+            files.extend(paths.iter().zip(images).map(|((path, _), bytes)| (&**path, &**bytes)));
+        } else {
+            paths.iter().try_for_each(|(path, _)| remove_output(path))?;
         }
-        written
+        write_together(&files)?;
+        images.transpose().map(drop)
     }
 
-    fn write_all(&self, linked: &Linked, images: &[(PathBuf, Option<Lane>)]) -> Result<()> {
-        let write = |path, bytes: &[u8]| write_atomically(path, bytes, &[] as &[&Path]);
-        if let Some(path) = self.map.as_ref().filter(|_| !linked.map.is_empty()) {
-            write(path, linked.map.as_bytes())?;
-        }
-        let Some(image) = &linked.image else { return Ok(()) };
-        if let Some(path) = &self.print_symbol_order {
-            let lines: String =
-                linked.symbol_order.iter().map(|name| format!("{name}\n")).collect();
-            write(path, lines.as_bytes())?;
-        }
-        for (path, lane) in images {
-            let bytes = self
-                .encode(image, Format::of_path(path), *lane)
-                .map_err(|error| error.at(path.display()))?;
-            write(path, &bytes)?;
-        }
-        Ok(())
+    fn encode_all(&self, image: &Image, paths: &[(PathBuf, Option<Lane>)]) -> Result<Vec<Vec<u8>>> {
+        let encode = |(path, lane): &(PathBuf, _)| {
+            let encoded = self.encode(image, Format::of_path(path), *lane);
+            encoded.map_err(|error| error.at(path.display()))
+        };
+        paths.iter().map(encode).collect()
     }
 
     fn image_paths(&self, output: &Path) -> Vec<(PathBuf, Option<Lane>)> {

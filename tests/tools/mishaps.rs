@@ -60,6 +60,26 @@ fn a_full_disk_is_an_error_that_leaves_no_partial_file() {
 }
 
 #[test]
+fn a_link_that_cannot_write_one_output_keeps_all_the_old_ones() {
+    let folder = Folder::with_products();
+    for old in ["fw.map", "fw.0.bin", "fw.1.bin", "full.0.bin"] {
+        folder.write(old, "old");
+    }
+    let before = folder.files();
+    for script in [
+        "ulimit -f 0; kiln-cc hello.c -o hello.elf",
+        "ulimit -f 0; kiln-ld hello.o -o fw.bin --split-lanes 2",
+        "kiln-ld hello.o -o hello.elf -Map missing/fw.map",
+        "kiln-ld hello.o -o /dev/full -Map fw.map",
+        "ln -s /dev/full full.1.bin; trap 'rm full.1.bin' EXIT; kiln-ld hello.o -o full.bin --split-lanes 2",
+    ] {
+        let (status, printed) = folder.shell(script);
+        assert!(status == Some(1) && printed.contains("cannot write `"), "{script}\n{printed}");
+        assert!(folder.files() == before, "{script} changed a file");
+    }
+}
+
+#[test]
 fn a_closed_pipe_is_no_error() {
     let folder = Folder::with_products();
     let status = |line: &str, closes_errors: bool| {
