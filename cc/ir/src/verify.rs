@@ -5,7 +5,7 @@
 //! - in reachable code, a definition dominates its uses;
 //! - operands have the types that their op asks for, and an edge's arguments those of its parameters;
 //! - slots, symbols and source files that it mentions exist;
-//! - alignments are powers of two, and a convention describes the arguments that it comes with.
+//! - alignments are powers of two, likelihoods are at most 1000, and a convention describes the arguments that it comes with.
 
 use crate::analysis::{Cfg, Dominators};
 use crate::{
@@ -244,7 +244,9 @@ fn ends_well(function: &Function, block: Block) -> bool {
     let terminator = &function.blocks[block].terminator;
     let of = |value: &Value| function.ty(*value);
     let subject_fits = match terminator {
-        Terminator::Branch { condition, .. } => of(condition) == Type::Bool,
+        Terminator::Branch { condition, likelihood, .. } => {
+            of(condition) == Type::Bool && likelihood.is_none_or(|thousandths| thousandths <= 1000)
+        }
         Terminator::Switch { value, cases, .. } => {
             let mut seen = FxHashSet::default();
             of(value).is_integer()

@@ -24,6 +24,7 @@ fn the_verifier_finds_each_kind_of_fault() {
         ("branch 1, b1, b2\nb1:\n%a = add.i16 %p, 1\njump b2\nb2:\nreturn %a", "not defined"),
         ("jump b1(1:i8)\nb1(%q: i16):\nreturn %q", "terminator"),
         ("switch %p, b1, 1: b1, 1: b1\nb1:\nreturn 0", "terminator"),
+        ("branch 1, b1, b1 likelihood 1001\nb1:\nreturn 0", "terminator"),
         ("jump b0(%p)", "may not lead"),
         ("return $0", "not defined"),
         ("return 0 !3:1", "not listed"),
