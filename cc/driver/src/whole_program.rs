@@ -281,20 +281,20 @@ impl<'a> Program<'a> {
         let exports: Vec<_> = symbols::exports(module)
             .map(|(symbol, data)| (symbol, self.linker_name(data.name())))
             .collect();
+        let mut replaced = Vec::new();
         for (symbol, name) in exports {
             let data = &mut module.symbols[symbol];
             // Past this point nothing can replace a weak definition.
-            let replaced =
-                data.linkage == Linkage::Weak && self.names.machine_defined.contains(&name);
+            if data.linkage == Linkage::Weak && self.names.machine_defined.contains(&name) {
+                replaced.push(symbol);
+            }
             data.linkage = if data.used || self.names.visible.contains(&name) {
                 Linkage::Exported
             } else {
                 Linkage::Local
             };
-            if replaced {
-                module.detach_aliases(symbol);
-                module.remove(symbol);
-            }
         }
+        module.detach_aliases(&replaced);
+        replaced.into_iter().for_each(|symbol| module.remove(symbol));
     }
 }

@@ -1,6 +1,7 @@
 //! Joining modules as a linker would join their objects.
 
 use crate::{Definition, IdVec, Linkage, Module, Symbol, SymbolData};
+use rustc_hash::{FxHashMap, FxHashSet};
 
 /// The name of a symbol that both modules export.
 #[derive(Debug, PartialEq, Eq)]
@@ -19,18 +20,20 @@ fn rank(symbol: &SymbolData) -> u8 {
 impl Module {
     /// Adds `other` to this module, renaming local symbols where names collide.
     pub fn merge(&mut self, mut other: Module) -> Result<(), DuplicateSymbol> {
-        for theirs in other.symbols.ids() {
-            let incoming = &other.symbols[theirs];
+        let (mut replaced, mut refused) = (Vec::new(), Vec::new());
+        for (theirs, incoming) in other.symbols.iter() {
             let Some(ours) = self.symbols.find(incoming.name()) else { continue };
             let present = &self.symbols[ours];
             if [present, incoming].iter().all(|s| s.is_defined() && s.linkage != Linkage::Local) {
                 if rank(present) >= rank(incoming) {
-                    other.detach_aliases(theirs);
+                    refused.push(theirs);
                 } else {
-                    self.detach_aliases(ours);
+                    replaced.push(ours);
                 }
             }
         }
+        self.detach_aliases(&replaced);
+        other.detach_aliases(&refused);
 
         let Module { symbols, mut functions, files, assembly, .. } = other;
         self.assembly.extend(assembly);
@@ -76,14 +79,27 @@ impl Module {
         Ok(())
     }
 
-    /// Readies a definition to be replaced. Its aliases name its contents and not its name, so they
-    /// get a local copy.
-    pub fn detach_aliases(&mut self, symbol: Symbol) {
-        let is_alias = |&id: &Symbol| self.symbols[id].definition == Definition::Alias(symbol);
-        let aliases: Vec<Symbol> = self.symbols.ids().filter(is_alias).collect();
-        if aliases.is_empty() {
+    /// Readies definitions to be replaced. An alias names the contents and not the name, so it gets a
+    /// local copy.
+    pub fn detach_aliases(&mut self, replaced: &[Symbol]) {
+        if replaced.is_empty() {
             return;
         }
+        let target = |(_, symbol): (_, &SymbolData)| match symbol.definition {
+            Definition::Alias(target) => Some(target),
+            _ => None,
+        };
+        let targets: FxHashSet<Symbol> = self.symbols.iter().filter_map(target).collect();
+        let aliased = replaced.iter().filter(|symbol| targets.contains(symbol));
+        let copies: FxHashMap<_, _> = aliased.map(|&old| (old, self.local_copy(old))).collect();
+        for symbol in self.symbols.ids() {
+            if let Definition::Alias(target) = &mut self.symbols[symbol].definition {
+                *target = copies.get(target).copied().unwrap_or(*target);
+            }
+        }
+    }
+
+    fn local_copy(&mut self, symbol: Symbol) -> Symbol {
         let original = self.symbols[symbol].clone();
         let copy = self.symbols.add_local(original.name());
         (self.symbols[copy].definition, self.symbols[copy].section) =
@@ -93,9 +109,7 @@ impl Module {
             function.attributes.interrupt.iter_mut().for_each(String::clear);
             self.functions.insert(copy, function);
         }
-        aliases
-            .into_iter()
-            .for_each(|alias| self.symbols[alias].definition = Definition::Alias(copy));
+        copy
     }
 
     /// The number by which a `Line` refers to this file.
