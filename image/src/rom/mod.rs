@@ -116,14 +116,22 @@ pub fn read(bytes: &[u8], format: Format, board: Board) -> Result<Image> {
 /// Where a board starts these bytes: through its reset vector if they hold one, else at the address that
 /// their file states, else at the start of its code region.
 pub fn boot_address(board: &Board, segments: &[Segment], stated: Option<u32>) -> u32 {
-    let through_reset = board.vectors.get("reset").and_then(|&slot| {
-        let bytes = Segment::bytes_at(segments, slot.address(), slot.size(board.arch))?;
-        Some(match slot {
-            VectorSlot::Jump(address) => address,
-            VectorSlot::Pointer(_) => value_of(bytes, board.arch),
-        })
-    });
+    let is_filled = |slot: &&VectorSlot| {
+        Segment::bytes_at(segments, slot.address(), slot.size(board.arch)).is_some()
+    };
+    let reset = board.vectors.get("reset").filter(is_filled);
+    let through_reset = reset.and_then(|&slot| vector_target(slot, board.arch, segments));
     through_reset.or(stated).unwrap_or(board.code_region().start)
+}
+
+/// Where the processor goes through a vector, unless that is a pointer that the bytes do not hold.
+pub fn vector_target(slot: VectorSlot, arch: Arch, segments: &[Segment]) -> Option<u32> {
+    match slot {
+        VectorSlot::Jump(address) => Some(address),
+        VectorSlot::Pointer(address) => {
+            Some(value_of(Segment::bytes_at(segments, address, slot.size(arch))?, arch))
+        }
+    }
 }
 
 fn value_of(bytes: &[u8], arch: Arch) -> u32 {

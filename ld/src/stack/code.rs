@@ -3,8 +3,7 @@
 use std::cell::LazyCell;
 use std::ops::Range;
 
-use kiln_image::board::VectorSlot;
-use kiln_image::{Image, Relocation, RelocationKind, SectionKind, SymbolKind};
+use kiln_image::{Image, Relocation, RelocationKind, SectionKind, SymbolKind, rom};
 use kiln_isa::Arch;
 use rustc_hash::{FxHashMap, FxHashSet};
 
@@ -169,17 +168,10 @@ impl<'a> Code<'a> {
 }
 
 fn other_vectors(image: &Image, filled: &[&str]) -> Vec<u32> {
-    let target = |(_, &slot): (_, &VectorSlot)| match (slot, image.arch()) {
-        (VectorSlot::Jump(address), _) => Some(address),
-        (VectorSlot::Pointer(address), Arch::Mc6800) => {
-            Some(u16::from_be_bytes(*image.bytes_at(address, 2)?.first_chunk()?).into())
-        }
-        (VectorSlot::Pointer(address), Arch::Psm3d) => {
-            Some(u32::from_le_bytes(*image.bytes_at(address, 4)?.first_chunk()?))
-        }
-    };
     let others = image.board.vectors.iter().filter(|(name, _)| !filled.contains(&name.as_str()));
-    others.filter_map(target).collect()
+    others
+        .filter_map(|(_, &slot)| rom::vector_target(slot, image.arch(), &image.segments))
+        .collect()
 }
 
 fn takes_address(program: &Program, piece: PieceId, relocation: &Relocation) -> bool {
