@@ -167,11 +167,15 @@ impl Function {
     /// Visits every use of a value, by instructions and terminators, with the block it stands in.
     pub fn for_each_use(&self, mut visit: impl FnMut(Block, Value)) {
         for &block in &self.order {
-            for &instruction in &self.blocks[block].instructions {
-                self.op(instruction).for_each_operand(|operand| visit(block, operand));
-            }
-            self.blocks[block].terminator.for_each_operand(|operand| visit(block, operand));
+            self.for_each_use_in(block, |operand| visit(block, operand));
         }
+    }
+
+    pub fn for_each_use_in(&self, block: Block, mut visit: impl FnMut(Value)) {
+        for &instruction in &self.blocks[block].instructions {
+            self.op(instruction).for_each_operand(&mut visit);
+        }
+        self.blocks[block].terminator.for_each_operand(visit);
     }
 
     /// A new block at the end of the order, which ends in `Unreachable`.

@@ -83,9 +83,8 @@ fn rewrite(
     let stored: Vec<Value> =
         definitions(function, block).filter(|v| slots.contains_key(v)).collect();
     let mut used = Vec::new();
-    function.map_uses_in(block, |value| {
+    function.for_each_use_in(block, |value| {
         used.extend((slots.contains_key(&value) && homes[value] != Some(block)).then_some(value));
-        value
     });
     let body = std::mem::take(&mut function.blocks[block].instructions);
     function.current_line = function.blocks[block].line;
