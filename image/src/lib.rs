@@ -23,8 +23,6 @@ pub use object::{
     Binding, Definition, LineRow, Object, Section, SectionId, SectionKind, StackNote, Symbol,
     SymbolId, SymbolKind, Vector,
 };
-pub use output::{
-    check_not_an_input, check_outputs, remove_output, write_atomically, write_together,
-};
+pub use output::{check_outputs, remove_output, write_atomically, write_together};
 pub use profile::Profile;
 pub use relocation::{Relocation, RelocationKind};

@@ -32,7 +32,7 @@ fn identity(path: &Path) -> Option<Identity> {
 }
 
 /// Fails if `output` is one of `inputs`, under any spelling or through a link.
-pub fn check_not_an_input(output: &Path, inputs: &[impl AsRef<Path>]) -> Result<()> {
+fn check_not_an_input(output: &Path, inputs: &[impl AsRef<Path>]) -> Result<()> {
     let Some(written) = output.exists().then(|| identity(output)).flatten() else { return Ok(()) };
     let is_output = |input: &&Path| identity(input).is_some_and(|input| input == written);
     if let Some(input) = inputs.iter().map(AsRef::as_ref).find(is_output) {
