@@ -29,7 +29,7 @@ pub fn check_link_outputs(
     output: &Path,
     other: Option<&Path>,
     inputs: &[&Path],
-) -> Result<(), Box<dyn Error>> {
+) -> kiln_image::Result<()> {
     let mut outputs = arguments.output_paths(output);
     outputs.extend(other.map(Path::to_owned));
     outputs.retain(|path| path != "-");
@@ -38,9 +38,8 @@ pub fn check_link_outputs(
     // As in `kiln-cc -o main.c other.c`, where a failed link would delete the source.
     if Language::of(output).is_some() {
         let name = output.display();
-        return Err(
-            format!("the image `{name}` is named like a source; was its name left out?").into()
-        );
+        let message = format!("the image `{name}` is named like a source; was its name left out?");
+        return Err(kiln_image::Error::new(message));
     }
     Ok(())
 }

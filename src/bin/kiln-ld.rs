@@ -66,13 +66,19 @@ impl Arguments {
         let mut inputs = Input::read_all(&paths)?;
         kiln_driver::add_lesser_names(&mut inputs);
         let options = self.linker.options(self.board(&inputs)?)?;
-        let mut library = (!self.nostdlib).then(|| Library::new(&options.board, Level::O2));
-        let linked = kiln_ld::link(inputs, library.as_mut().map(|library| library as _), &options);
+        let link = || {
+            let mut library = (!self.nostdlib).then(|| Library::new(&options.board, Level::O2));
+            kiln_ld::link(inputs, library.as_mut().map(|library| library as _), &options)
+        };
+        // Looking up thousands of inputs takes a while, and the link starts on one core.
+        let check = || {
+            let board = self.board.as_deref().and_then(Board::file);
+            let read: Vec<_> = paths.iter().map(PathBuf::as_path).chain(board).collect();
+            kiln::check_link_outputs(&self.linker, &self.output, None, &read)
+        };
+        let (linked, checked) = rayon::join(link, check);
         let linked = std::mem::ManuallyDrop::new(linked);
-
-        let board = self.board.as_deref().and_then(Board::file);
-        let read: Vec<_> = paths.iter().map(PathBuf::as_path).chain(board).collect();
-        kiln::check_link_outputs(&self.linker, &self.output, None, &read)?;
+        checked?;
         kiln::deliver(&linked, &self.linker, &self.output)?;
         Ok(if linked.image.is_some() { ExitCode::SUCCESS } else { ExitCode::FAILURE })
     }

@@ -15,7 +15,9 @@ pub fn add_lesser_names(inputs: &mut [Input]) {
     objects.into_par_iter().with_min_len(64).for_each(|object| {
         let prefix = object.arch.c_prefix();
         let aliases = object.exports().flat_map(|symbol| {
-            let names = symbol.name.strip_prefix(prefix).map(kiln_opt::lesser_names);
+            // The prefix is compared last, since even an empty one costs a call of `memcmp`.
+            let names = symbol.name.get(prefix.len()..).map(kiln_opt::lesser_names);
+            let names = names.filter(|names| !names.is_empty() && symbol.name.starts_with(prefix));
             let alias = |name| Symbol { name: format!("{prefix}{name}"), ..symbol.clone() };
             names.into_iter().flatten().map(alias)
         });

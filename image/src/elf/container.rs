@@ -260,7 +260,7 @@ impl RawSymbol<'_> {
 
 /// A string table ends a name at its first zero byte.
 fn c_string(name: &str) -> &[u8] {
-    name.split('\0').next().unwrap_or(name).as_bytes()
+    name.as_bytes().split(|&byte| byte == 0).next().unwrap_or_default()
 }
 
 impl From<object::read::Error> for Error {

@@ -80,8 +80,9 @@ fn edges_by_weight(graph: &CallGraph) -> impl Iterator<Item = (usize, usize)> {
         let mut has_changed = false;
         for call in calls {
             let weight = weight_of(call, &weights);
-            has_changed |= weight > weights[call.to.chain];
-            weights[call.to.chain] = weights[call.to.chain].max(weight);
+            if weight > weights[call.to.chain] {
+                (weights[call.to.chain], has_changed) = (weight, true);
+            }
         }
         if !has_changed {
             break;
